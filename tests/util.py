@@ -1,4 +1,4 @@
-"""Tiny corpora and pipelines for the tests. Entities are written as [text|LABEL]."""
+"""Tiny corpora and pipelines for tests. An entity is [text|LABEL] or [text|LABEL|kb_id]."""
 
 import json
 import os
@@ -32,7 +32,7 @@ CATALOGUE = [
 ]
 WORDS = sorted(set(re.findall(r"[A-Za-z]+", f"{SENTENCES} {CATALOGUE} company river")))
 
-_ENTITY = re.compile(r"\[([^]|]+)\|(\w+)\]")
+_ENTITY = re.compile(r"\[([^]|]+)\|(\w+)(?:\|([\w-]+))?\]")
 
 
 def make_doc(nlp, markup):
@@ -40,7 +40,7 @@ def make_doc(nlp, markup):
     spans = []
     for match in _ENTITY.finditer(markup):
         start = len(_ENTITY.sub(r"\1", markup[: match.start()]))
-        spans.append(doc.char_span(start, start + len(match[1]), match[2]))
+        spans.append(doc.char_span(start, start + len(match[1]), match[2], match[3] or ""))
     doc.set_ents(spans)
     return doc
 
