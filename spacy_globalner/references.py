@@ -1,13 +1,14 @@
 """Building indexes, and attaching them to a pipeline."""
 
 from collections.abc import Iterable, Mapping
+from itertools import tee
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .sources.collection import Columns, Row, parse_rows, read_collection
 from .sources.file_source import FileSource
-from .sources.index import store
+from .sources.index import origin, store
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -45,7 +46,7 @@ def build_index(
     keep_lists: bool = False,
     overwrite: bool = False,
 ) -> "IndexStats":
-    """Index a collection as `globalner index` does, atomically replacing an earlier index.
+    """Index a collection as `globalner index` does, atomically replacing an earlier build of it.
 
     rows_or_path: Dicts or names, or the path of a collection.
     output_directory: The directory for the index.
@@ -55,21 +56,34 @@ def build_index(
     encoding: The encoding of a text file.
     spot: Whether to find the names anywhere in a text. By default, unless it is an encyclopedia.
     keep_lists: Whether to keep an encyclopedia's list and disambiguation pages.
-    overwrite: Whether to replace a Lucene or corpus index in `output_directory`.
+    overwrite: Whether to replace an index of another kind, or one built from other files.
     RETURNS: The counts of entries `written` and skipped.
     """
     from .sources.index.tantivy import documents, indexing
 
     directory = Path(output_directory)
-    store.check_destination(directory, documents.KIND, overwrite=overwrite)
     columns = Columns(
         title_column, text_column, aliases_column, url_column, id_column, label_column
     )
     if isinstance(rows_or_path, str | PathLike):
-        entries = read_collection(Path(rows_or_path), columns, encoding=encoding, label=label)
+        inputs = [Path(rows_or_path)]
+        entries = read_collection(inputs[0], columns, encoding=encoding, label=label)
     else:
-        entries = parse_rows(_check_rows(rows_or_path), columns, label=label)
-    return indexing.build_index(entries, directory, spot=spot, keep_lists=keep_lists)
+        inputs, entries = [], parse_rows(_check_rows(rows_or_path), columns, label=label)
+
+    def is_same_collection() -> bool:
+        nonlocal entries
+        entries, compared_entries = tee(entries)
+        return indexing.has_most_entries(compared_entries, directory)
+
+    with origin.guard_build(
+        directory,
+        documents.KIND,
+        inputs,
+        overwrite=overwrite,
+        is_same_collection=is_same_collection,
+    ):
+        return indexing.build_index(entries, directory, spot=spot, keep_lists=keep_lists)
 
 
 def attach_indexes(nlp: "Language", references: Indexes) -> None:

@@ -52,7 +52,7 @@ def index(
         list[str] | None, _make_option("Remove entries by id or title. Repeatable.", "Changes")
     ] = None,
     overwrite: Annotated[
-        bool, _make_option("Replace an index of another kind.", "Changes", "--overwrite")
+        bool, _make_option("Replace an index built from other files.", "Changes", "--overwrite")
     ] = False,
     title_column: Annotated[str | None, _make_option("The name.", "Columns")] = None,
     text_column: Annotated[str | None, _make_option("The description.", "Columns")] = None,
@@ -72,7 +72,7 @@ def index(
       globalner index new-companies.csv --id-column Symbol --label ORG -o companies --update
     """
     is_change, is_wikipedia = update or bool(remove), collection == _WIKIPEDIA
-    if collection is None and not is_change:
+    if not collection and not is_change:
         raise ValueError("Name a collection to index.")
     if is_change and (engine == "lucene" or spot is not None):
         raise ValueError("--update and --remove go with neither --engine lucene nor --spot.")
@@ -81,47 +81,57 @@ def index(
     if (url or checksum) and not is_wikipedia:
         raise ValueError(f"--url and --checksum are for `globalner index {_WIKIPEDIA}`.")
 
+    from ..io.destinations import check_outside_inputs
     from ..sources.analysis.navigation import ArticleFilter
     from ..sources.collection import Columns, read_collection
-    from ..sources.index import store
-    from ..sources.index.tantivy.indexing import IndexStats, build_index, update_index
+    from ..sources.index import origin, store
+    from ..sources.index.tantivy import indexing
 
-    # These checks precede a long download.
-    store.check_destination(output, None if is_change else engine, overwrite=overwrite)
-    if engine == "lucene":
-        from ..sources.index import lucene
+    path = _get_download_directory(output) if is_wikipedia else Path(collection or "")
+    columns = Columns(
+        title_column, text_column, aliases_column, url_column, id_column, label_column
+    )
 
-        lucene.find_java()
+    def read_entries() -> Iterable["Entry"]:
+        file = _download_wikipedia(path, url, checksum) if is_wikipedia else path
+        entries = read_collection(file, columns, encoding=encoding, label=label)
+        return make_progress_bar(entries, "Indexing", "entries")
 
-    entries: Iterable[Entry] = ()
-    if collection is not None:
-        path = _download_wikipedia(output, url, checksum) if is_wikipedia else Path(collection)
-        columns = Columns(
-            title_column, text_column, aliases_column, url_column, id_column, label_column
-        )
-        entries = read_collection(path, columns, encoding=encoding, label=label)
-        entries = make_progress_bar(entries, "Indexing", "entries")
+    def is_same_collection() -> bool:
+        return engine == "tantivy" and indexing.has_most_entries(read_entries(), output)
+
+    # The checks of `output`, and that for Java, precede a long download.
     replaced_index = None if is_change else store.describe_index(output)
     if is_change:
-        stats = update_index(entries, output, remove=remove or (), keep_lists=keep_lists)
-    elif engine == "lucene":
-        articles = ArticleFilter(entries, keep_lists=keep_lists, is_encyclopedia=is_wikipedia)
-        written = lucene.build_lucene_index(articles, output)
-        stats = IndexStats(written, 0, articles.skipped_count, False)
+        check_outside_inputs(output, [path] if collection else [])
+        store.read_manifest(output, engine)
+        entries = read_entries() if collection else ()
+        stats = indexing.update_index(entries, output, remove=remove or (), keep_lists=keep_lists)
+        origin.record_update(output, path, stats.written)
     else:
-        stats = build_index(
-            entries, output, spot=spot, keep_lists=keep_lists, is_encyclopedia=is_wikipedia
-        )
+        filters = {"keep_lists": keep_lists, "is_encyclopedia": is_wikipedia}
+        with origin.guard_build(
+            output, engine, [path], overwrite=overwrite, is_same_collection=is_same_collection
+        ):
+            if engine == "lucene":
+                from ..sources.index import lucene
+
+                lucene.find_java()
+                articles = ArticleFilter(read_entries(), **filters)
+                written = lucene.build_lucene_index(articles, output)
+                stats = indexing.IndexStats(written, 0, articles.skipped_count, False)
+            else:
+                stats = indexing.build_index(read_entries(), output, spot=spot, **filters)
     _print_stats(stats, output, replaced_index)
     if is_wikipedia:
-        typer.echo(f"The download in {_get_download_directory(output)} may now be deleted.")
+        typer.echo(f"The download in {path} may now be deleted.")
 
 
-def _download_wikipedia(output: Path, url: str | None, checksum: str | None) -> Path:
+def _download_wikipedia(directory: Path, url: str | None, checksum: str | None) -> Path:
     from ..sources import wikipedia
 
     mirror = {key: value for key, value in {"url": url, "checksum": checksum}.items() if value}
-    return wikipedia.download_wikipedia(_get_download_directory(output), **mirror)
+    return wikipedia.download_wikipedia(directory, **mirror)
 
 
 def _get_download_directory(output: Path) -> Path:
@@ -132,7 +142,7 @@ def _get_download_directory(output: Path) -> Path:
 def _print_stats(stats: "IndexStats", output: Path, replaced_index: str | None) -> None:
     typer.echo(f"Indexed {stats.written:,} entries in {output}")
     if replaced_index:
-        typer.echo(f"Replaced {replaced_index}. To add to an index, pass --update.")
+        typer.echo(f"Replaced {replaced_index}.")
     if stats.deleted:
         typer.echo(f"Replaced or removed {stats.deleted:,} entries.")
     if stats.skipped_count:

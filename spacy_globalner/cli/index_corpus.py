@@ -25,7 +25,7 @@ def index_corpus(
     text_column: Annotated[str, typer.Option(help="The column that holds the text.")] = "text",
     encoding: Encoding = "utf-8",
     overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace an index of another kind.")
+        bool, typer.Option("--overwrite", help="Replace an index built from other files.")
     ] = False,
 ) -> None:
     """Index your own documents, to retrieve their sentences as references.
@@ -34,31 +34,30 @@ def index_corpus(
     Example:
       globalner index-corpus articles/ --output my-corpus
     """
-    from ..sources.index import store
+    from ..sources.index import origin, store
 
-    store.check_destination(output, "corpus", overwrite=overwrite)
     replaced_index = store.describe_index(output)
+    with origin.guard_build(output, "corpus", inputs, overwrite=overwrite):
+        import spacy
 
-    import spacy
+        from ..io.files import get_file_type
+        from ..jobs.corpus import index_texts
+        from ..jobs.inputs import Input
+        from ..training.corpus import read_corpus
 
-    from ..io.files import get_file_type
-    from ..jobs.corpus import index_texts
-    from ..jobs.inputs import Input
-    from ..training.corpus import read_corpus
-
-    nlp = spacy.blank(lang)
-    texts = (
-        document.text
-        for path in inputs
-        for document in (
-            read_corpus(path, nlp.vocab, encoding=encoding)
-            if get_file_type(path) == ".conll"
-            else Input(path, None, nlp.max_length, encoding, text_column).read()
+        nlp = spacy.blank(lang)
+        texts = (
+            document.text
+            for path in inputs
+            for document in (
+                read_corpus(path, nlp.vocab, encoding=encoding)
+                if get_file_type(path) == ".conll"
+                else Input(path, None, nlp.max_length, encoding, text_column).read()
+            )
         )
-    )
-    count = index_texts(
-        nlp, make_progress_bar(texts, "Indexing", "texts"), output, clusters=clusters
-    )
+        count = index_texts(
+            nlp, make_progress_bar(texts, "Indexing", "texts"), output, clusters=clusters
+        )
     typer.echo(f"Indexed {count:,} documents in {output}")
     if replaced_index:
         typer.echo(f"Replaced {replaced_index}.")

@@ -11,6 +11,7 @@ import pytest
 
 from spacy_globalner.sources.analysis.navigation import is_navigation
 from spacy_globalner.sources.collection import Entry
+from spacy_globalner.sources.index.tantivy.documents import read_entries
 from spacy_globalner.sources.index.tantivy.indexing import build_index, update_index
 from spacy_globalner.sources.index.tantivy.reader import open_index
 from spacy_globalner.sources.index.tantivy.source import IndexSource
@@ -176,6 +177,47 @@ def test_entries_are_added_replaced_and_removed(directory):
     ]
     assert spot_texts(directory, "Sampa and Finch") == ["Finch"]
     assert update_index([], directory, remove=["8"]).deleted == 1
+
+
+NAMESAKES = [
+    Entry("Maria Garcia", "dentist", id="1"),
+    Entry("Maria Garcia", "lawyer", id="2"),
+    Entry("John Smith", "pilot"),
+    Entry("John Smith", "baker"),
+    Entry("1", "album", id="3"),
+]
+
+
+@pytest.mark.parametrize(
+    ("entries", "remove", "message"),
+    [
+        ([Entry("Maria Garcia", "nurse")], [], "with an id: 1, 2"),
+        ([Entry("1", "film")], [], "with an id: 3"),
+        ([Entry("John Smith", "nurse")], [], "2 entries have that title"),
+        ([], ["Maria Garcia"], "--remove an id: 1, 2"),
+    ],
+)
+def test_an_ambiguous_title_deletes_nothing(tmp_path, entries, remove, message):
+    build_index(NAMESAKES, tmp_path)
+    with pytest.raises(ValueError, match=message):
+        update_index(entries, tmp_path, remove=remove)
+    assert list(read_entries(open_index(tmp_path).searcher)) == NAMESAKES
+
+
+@pytest.mark.parametrize(
+    ("entries", "remove", "expected"),
+    [
+        ([], ["1"], "lawyer pilot baker album"),
+        ([NAMESAKES[2]], [], "dentist lawyer baker album pilot"),
+        ([NAMESAKES[2], Entry("John Smith", "chef")], [], "dentist lawyer album pilot chef"),
+        ([Entry("John Smith", "chef")], ["John Smith"], "dentist lawyer album chef"),
+        ([Entry("John Smith", "chef", id="4")], [], "dentist lawyer pilot baker album chef"),
+    ],
+)
+def test_an_update_deletes_only_what_it_identifies(tmp_path, entries, remove, expected):
+    build_index(NAMESAKES, tmp_path)
+    update_index(entries, tmp_path, remove=remove)
+    assert [e.text for e in read_entries(open_index(tmp_path).searcher)] == expected.split()
 
 
 def test_an_update_that_fails_changes_nothing(directory):

@@ -18,10 +18,16 @@ from ...io.locking import lock_file
 from ...io.versions import check_version
 
 FORMAT = 2
+# The record of the inputs. It has paths, so a saved pipeline gets no copy of it.
+ORIGIN_NAME = "globalner-index.origin"
 
 _MANIFEST = "globalner-index.json"
 _LOCK = "globalner-index.lock"
 _DATA_PREFIX = "globalner-data-"
+
+
+class CorruptIndexError(ValueError):
+    """An index's manifest or data can't be read."""
 
 
 class IndexManifest(NamedTuple):
@@ -36,11 +42,16 @@ class IndexManifest(NamedTuple):
 def check_destination(directory: Path, kind: str | None = None, *, overwrite: bool = False) -> None:
     """Raise ValueError if building an index in `directory` would destroy other data.
 
-    An index of another kind than `kind`, if that is given, needs `overwrite`.
+    If `kind` is given, an index of another kind or of a newer format needs `overwrite`.
     """
     if (directory / _MANIFEST).exists():
-        manifest = None if overwrite or kind is None else _find_valid_manifest(directory)
-        if manifest and manifest.kind != kind:
+        if overwrite or kind is None:
+            return
+        try:
+            manifest = _parse_manifest(directory)
+        except CorruptIndexError:
+            return
+        if manifest.kind != kind:
             raise ValueError(
                 f"{directory} holds a {manifest.kind} index, not a {kind} one. "
                 "Choose another directory, or replace it with --overwrite."
@@ -70,7 +81,9 @@ def stage_index(directory: Path, kind: str) -> Iterator[IndexManifest]:
             _remove_data_except(directory, previous.data)
         data = directory / f"{_DATA_PREFIX}{uuid.uuid4().hex[:12]}"
         manifest = IndexManifest(data, {}, kind, FORMAT)
-        data.mkdir()
+        # A private index stays private.
+        mode = previous.data.stat().st_mode if previous and previous.data.exists() else 0o777
+        data.mkdir(mode & 0o777 | 0o700)
         try:
             yield manifest
             content = {"format": FORMAT, "kind": kind, "data": data.name}
@@ -126,7 +139,7 @@ def list_index_files(directory: Path) -> list[Path]:
 
 def make_corruption_error(directory: Path, cause: object) -> ValueError:
     """Make the error for an index whose data can't be read because of `cause`."""
-    return ValueError(f"The index at {directory} is corrupt ({cause}). Build it again.")
+    return CorruptIndexError(f"The index at {directory} is corrupt ({cause}). Build it again.")
 
 
 def _lock_index(directory: Path) -> AbstractContextManager[None]:
@@ -134,7 +147,7 @@ def _lock_index(directory: Path) -> AbstractContextManager[None]:
 
 
 def _is_own_file(path: Path) -> bool:
-    return any(name in path.name for name in (_DATA_PREFIX, _LOCK, _MANIFEST))
+    return any(name in path.name for name in (_DATA_PREFIX, _LOCK, _MANIFEST, ORIGIN_NAME))
 
 
 def _remove_data_except(directory: Path, kept_data: Path) -> None:

@@ -3,7 +3,7 @@
 import hashlib
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any, NamedTuple
@@ -14,16 +14,11 @@ from ...analysis.navigation import ArticleFilter
 from ...entry import Entry, deserialize_entry, serialize_entry
 from .. import store
 from ..engine import open_index_data, write_documents
-from .documents import (
-    ID,
-    KIND,
-    SCHEMA,
-    TITLE,
-    list_identity_keys,
-    make_document,
-    read_entries,
-)
+from .deletions import Deletions
+from .documents import KIND, SCHEMA, list_identity_keys, make_document, read_entries
 from .migration import read_legacy_entries
+
+_COMPARED_ENTRY_COUNT = 1000
 
 
 class IndexStats(NamedTuple):
@@ -86,8 +81,8 @@ def update_index(
 ) -> IndexStats:
     """Remove the entries with the ids or titles in `remove`, and add `entries`, atomically.
 
-    A new entry replaces the old ones with its id or, if it has none, with its title. tantivy only
-    marks deleted documents, so the index is rewritten if there are any, or if its format is old.
+    `Deletions` selects the old entries to delete. tantivy only marks deleted documents, so the
+    index is rewritten if there are any, or if its format is old.
     """
     store.read_manifest(directory, KIND)
     with store.stage_index(directory, KIND) as manifest, TemporaryFile(dir=manifest.data) as spool:
@@ -95,30 +90,57 @@ def update_index(
             searcher = open_index_data(previous.data).searcher()
             spot = previous.metadata["spot"]
         is_encyclopedia = previous.metadata.get("encyclopedia", not spot)
-        deleted_keys = _make_removal_keys(searcher, remove, directory)
+        deletions = Deletions(remove)
         articles = ArticleFilter(entries, keep_lists=keep_lists, is_encyclopedia=is_encyclopedia)
         written = 0
         for entry in articles:
-            deleted_keys.update(list_identity_keys(entry)[:1])
+            deletions.add_entry(entry)
             spool.write(serialize_entry(entry) + b"\n")
             written += 1
         spool.seek(0)
-        old_entries: Iterable[Entry] = ()
-        if previous.format == 1:
-            old_entries = read_legacy_entries(searcher)
-        elif _has_any_key(searcher, deleted_keys):
-            old_entries = read_entries(searcher)
+        kept_entries: Iterable[Entry] = ()
+        if (
+            remove
+            or previous.format < store.FORMAT
+            or _has_any_key(searcher, deletions.list_keys())
+        ):
+            deleted_rows = deletions.select_rows(_read_stored_entries(searcher, previous))
+            old_entries = enumerate(_read_stored_entries(searcher, previous))
+            kept_entries = (entry for row, entry in old_entries if row not in deleted_rows)
         else:
             for file in store.list_index_files(directory)[1:]:
                 shutil.copyfile(file, manifest.data / file.name)
             manifest.metadata.update(previous.metadata)
-        kept_entries = (e for e in old_entries if deleted_keys.isdisjoint(list_identity_keys(e)))
         all_entries = chain(kept_entries, map(deserialize_entry, spool))
         documents = _make_documents(all_entries, manifest.metadata, lambda: spot)
         write_documents(SCHEMA, manifest.data, documents)
         manifest.metadata.update(spot=spot, encyclopedia=is_encyclopedia)
     deleted = searcher.num_docs + written - manifest.metadata["entry_count"]
     return IndexStats(written, deleted, articles.skipped_count, spot)
+
+
+def has_most_entries(entries: Iterable[Entry], directory: Path) -> bool:
+    """Check whether `entries` has over half of a sample of the index in `directory`."""
+
+    def identify_entry(entry: Entry) -> str:
+        return "".join(list_identity_keys(entry)) or entry.text
+
+    try:
+        with store.open_manifest(directory, KIND) as manifest:
+            old_entries = _read_stored_entries(open_index_data(manifest.data).searcher(), manifest)
+            missing = set(map(identify_entry, islice(old_entries, _COMPARED_ENTRY_COUNT)))
+    except store.CorruptIndexError:
+        return True  # It has no readable entry to lose.
+    sample_size = len(missing)
+    for entry in entries:
+        missing.discard(identify_entry(entry))
+        if 2 * len(missing) < max(sample_size, 1):
+            return True
+    return False
+
+
+def _read_stored_entries(searcher: Searcher, manifest: store.IndexManifest) -> Iterator[Entry]:
+    return read_legacy_entries(searcher) if manifest.format == 1 else read_entries(searcher)
 
 
 def _make_documents(
@@ -136,13 +158,6 @@ def _make_documents(
         yield make_document(entry, content, row, spot=should_spot())
         row += 1
     metadata.update(entry_count=row, fingerprint=digest.hex(), labels=sorted(labels - {""}))
-
-
-def _make_removal_keys(searcher: Searcher, names: Sequence[str], directory: Path) -> set[str]:
-    for name in names:
-        if not _has_any_key(searcher, [ID + name, TITLE + name]):
-            raise ValueError(f"No entry in {directory} has the id or title {name!r}.")
-    return {key_type + name for name in names for key_type in (ID, TITLE)}
 
 
 def _has_any_key(searcher: Searcher, keys: Iterable[str]) -> bool:
