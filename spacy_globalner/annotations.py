@@ -7,6 +7,7 @@ The package calls these functions and never `._.`, because another package may o
 of the same name.
 """
 
+import hashlib
 import json
 import traceback
 from bisect import bisect_left
@@ -15,6 +16,8 @@ from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from spacy.tokens import Doc, Span
+
+from .io.truncation import truncate_fields
 
 MENTIONS = "mentions"
 
@@ -25,6 +28,7 @@ _CONFIDENCE = "globalner.confidence.v1"
 _OCCURRENCES = "globalner.occurrences.v1"
 _FIRST_LABEL = "globalner.first_label.v1"
 _ENTRY = "globalner.entry.v1"
+_LONG_FIELDS = "globalner.long_fields.v1"
 _CANDIDATES = "globalner.candidates.v1"
 _ANNOTATED_LABELS_KEY: Any = ("._.", "annotated_labels", None, None)
 
@@ -244,12 +248,39 @@ def get_entry(span: Span) -> dict[str, Any] | None:
     """Return the entry that `span.kb_id_` names, or None if the linker didn't link `span`."""
     stored = _get_value(span, _ENTRY)
     entry = None if stored is None else json.loads(stored)
-    return entry if entry is not None and entry["id"] == span.kb_id_ else None
+    if entry is None or entry["id"] != span.kb_id_:
+        return None
+    if name := _get_value(span, _LONG_FIELDS):
+        key = _make_key(name, 0, 0)
+        # `Doc.from_docs` and `Span.as_doc` shift the key.
+        keys = [key] if key in span.doc.user_data else _find_keys(span.doc, name)
+        entry |= json.loads(span.doc.user_data[keys[0]])
+    return entry
 
 
 def set_entry(span: Span, entry: Mapping[str, Any] | None) -> None:
+    """Store `entry` for `span`. Its long fields are stored once for all mentions in the Doc."""
+    truncated = truncate_fields(entry or {})
     # JSON, because msgpack rejects large integers and DocBin turns lists into tuples.
-    _set_value(span, _ENTRY, None if entry is None else json.dumps(entry))
+    _set_value(span, _ENTRY, None if entry is None else json.dumps(truncated))
+    name = None
+    if long_fields := {k: v for k, v in (entry or {}).items() if v is not truncated[k]}:
+        content = json.dumps(long_fields)
+        name = f"{_LONG_FIELDS}.{hashlib.sha256(content.encode()).hexdigest()[:32]}"
+        span.doc.user_data[_make_key(name, 0, 0)] = content
+    _set_value(span, _LONG_FIELDS, name)
+
+
+def truncate_annotations(doc: Doc) -> None:
+    """Truncate the stored entries and references of `doc` as `get_entities` truncates them."""
+    keys: list[Any] = list(doc.user_data)
+    for key in keys:
+        if isinstance(key, tuple) and len(key) > 1 and str(key[1]).startswith(_LONG_FIELDS):
+            del doc.user_data[key]
+    references = get_references(doc)
+    truncated = [Reference(**truncate_fields(reference._asdict())) for reference in references]
+    if truncated != references:
+        set_references(doc, truncated)
 
 
 def get_candidates(doc: Doc) -> list[ScoredCandidate]:
@@ -273,7 +304,10 @@ def set_annotated_labels(doc: Doc, labels: Iterable[str] | None) -> None:
 
 
 def get_entities(doc: Doc) -> list[dict[str, Any]]:
-    """Return a JSON-ready record of ENTITY_SCHEMA for each entity. Offsets count characters."""
+    """Return a JSON-ready record of ENTITY_SCHEMA for each entity. Offsets count characters.
+
+    Long fields of entries and references are truncated, as each mention repeats them.
+    """
     return [
         {
             "text": entity.text,
@@ -283,8 +317,8 @@ def get_entities(doc: Doc) -> list[dict[str, Any]]:
             "confidence": get_confidence(entity),
             "first_label": get_first_label(entity),
             "kb_id": entity.kb_id_,
-            "entry": get_entry(entity),
-            "references": [reference._asdict() for reference in get_span_references(entity)],
+            "entry": (entry := get_entry(entity)) and truncate_fields(entry),
+            "references": [truncate_fields(r._asdict()) for r in get_span_references(entity)],
             "occurrences": [occurrence._asdict() for occurrence in get_occurrences(entity)],
         }
         for entity in doc.ents

@@ -104,3 +104,28 @@ doc.set_ents([Span(doc, 0, 1, "GPE")])
 print(doc_to_record(doc)["entities"][0]["confidence"])
 """
     assert run_python("-c", script).stdout.strip() == "None"
+
+
+def test_long_fields_are_stored_once_and_truncated_in_records():
+    nlp = spacy.blank("en")
+    doc = nlp("Wren " * 20)
+    doc.set_ents([Span(doc, i, i + 1, "PRODUCT", kb_id="W-1") for i in range(20)])
+    entry = ENTRY | {
+        "description": "word " * 20_000,
+        "aliases": [f"Wren {number}" for number in range(5000)],
+        "stock": {f"shop {number}": number for number in range(5000)},
+    }
+    for entity in doc.ents:
+        annotations.set_entry(entity, entry)
+    assert len(doc.to_bytes()) < 2 * len(json.dumps(entry))
+    copies = [
+        copy_through_docbin(doc),
+        Doc.from_docs([nlp("A"), doc]),
+        doc[18:].as_doc(copy_user_data=True),
+    ]
+    assert [copy.ents[-1]._.entry for copy in copies] == [entry] * 3
+    truncated = doc._.entities[0]["entry"]
+    assert truncated["description"] == entry["description"][:1999] + "\u2026"
+    assert (truncated["aliases"][-1], list(truncated["stock"])[-1]) == ("\u2026", "\u2026")
+    assert truncated.items() >= ENTRY.items()
+    assert len(json.dumps(truncated)) < 7000

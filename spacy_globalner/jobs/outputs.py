@@ -7,7 +7,7 @@ from typing import IO, Any, NamedTuple
 
 from spacy.tokens import Doc, DocBin
 
-from ..annotations import doc_to_record
+from ..annotations import doc_to_record, truncate_annotations
 from ..io.files import COMPRESSED, get_file_type, wrap_compression
 from .inputs import FIELDS_KEY, Input, find_text_column
 from .rows import (
@@ -81,6 +81,7 @@ class OutputFormat(NamedTuple):
                 other_fields.pop("text", None)
             if other_fields:
                 doc.user_data[FIELDS_KEY] = other_fields
+            truncate_annotations(doc)
             doc_bin.add(doc)
         return base64.b64encode(doc_bin.to_bytes()) + b"\n"
 

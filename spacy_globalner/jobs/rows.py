@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from ..io.truncation import truncate_fields
 from .inputs import find_text_column
 
 Row = dict[str, Any]
@@ -55,14 +56,19 @@ def make_record_row(fields: Row, annotations: Row) -> Row:
 def make_mention_rows(
     number: int, fields: Row, annotations: Row, text_column: str
 ) -> Iterable[Row]:
-    """Make a row for each entity. It has an excerpt of the text, which may be of any length."""
+    """Make a row for each entity. It has an excerpt of the text, which may be of any length.
+
+    The record's other fields are complete in its first row, and truncated in later ones.
+    """
     column, text = find_text_column(fields, text_column), annotations["text"]
     other_fields = _rename_fields(
         {key: value for key, value in fields.items() if key != column},
         (*MENTION_COLUMNS, "failed_sources"),
     )
     failures = {key: annotations[key] for key in annotations.keys() & {"failed_sources"}}
+    truncated_fields = truncate_fields(other_fields)
     for entity in annotations["entities"]:
         context = text[max(entity["start"] - CONTEXT_CHARS, 0) : entity["end"] + CONTEXT_CHARS]
         values = entity | {"record_number": number, "mention": entity["text"], "context": context}
         yield other_fields | {name: values[name] for name in MENTION_COLUMNS} | failures
+        other_fields = truncated_fields

@@ -23,6 +23,7 @@ class Entry(NamedTuple):
     id: Its identifier in the user's own data.
     label: The entity label for its mentions, or "" to keep the tagger's.
     attributes: The row's other columns, as JSON values.
+    popularity: A finite number from 0, such as a population or a view count, or None if unknown.
     """
 
     title: str
@@ -32,9 +33,10 @@ class Entry(NamedTuple):
     id: str = ""
     label: str = ""
     attributes: Mapping[str, Any] = {}
+    popularity: float | None = None
 
     def __hash__(self) -> int:
-        return hash(self[:-1])
+        return hash(self[:6])
 
     @property
     def description(self) -> str:
@@ -54,7 +56,7 @@ class Entry(NamedTuple):
 
 def serialize_entry(entry: Entry) -> bytes:
     """Encode `entry` as one line of JSON."""
-    return json.dumps([*entry[:-1], dict(entry.attributes)], separators=(",", ":")).encode()
+    return json.dumps([*entry[:6], dict(entry.attributes)], separators=(",", ":")).encode()
 
 
 def deserialize_entry(content: bytes) -> Entry:

@@ -5,6 +5,7 @@ import decimal
 import gzip
 import json
 import os
+import random
 import stat
 from pathlib import Path
 
@@ -16,7 +17,7 @@ import spacy
 from spacy.language import Language
 from spacy.tokens import DocBin, Span
 
-from spacy_globalner.annotations import set_entry
+from spacy_globalner.annotations import Reference, set_entry, set_references
 from spacy_globalner.io import excel
 
 from ..util import parse_json_lines
@@ -197,3 +198,36 @@ def test_overwrite_keeps_the_mode_and_the_symbolic_link(tag, name):
     assert Path(name).is_symlink() and "Lima" in Path("target").read_text("utf-8")
     for path in ("target", f"{name}.rejected.jsonl"):
         assert stat.S_IMODE(Path(path).stat().st_mode) == 0o600
+
+
+# Random, so that no format can compress it.
+LONG_TEXT = random.Random(0).randbytes(50_000).hex()
+
+
+@Language.component("link_long_entry")
+def link_long_entry(doc):
+    for entity in link_lima(doc).ents:
+        set_entry(entity, ENTRY | {"description": LONG_TEXT, "notes": [LONG_TEXT[::-1]]})
+    set_references(
+        doc, [Reference(LONG_TEXT, start=e.start_char, end=e.end_char) for e in doc.ents]
+    )
+    return doc
+
+
+@pytest.mark.parametrize("name", [*READERS, "out.html"])
+def test_no_format_repeats_long_fields_of_an_entry(run_tag, name):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("link_long_entry")
+    write_records([{"id": 1, "text": "Lima and Lima"}] * 5)
+    assert run_tag(nlp, "in.jsonl", "-o", name) == ""
+    assert Path(name).stat().st_size < len(LONG_TEXT)
+    if name in READERS:
+        entity = READERS[name](name)[-1]["entities"][-1]
+        expected = LONG_TEXT[:1999] + "\u2026"
+        assert entity["entry"]["description"] == entity["references"][0]["text"] == expected
+
+
+def test_per_entity_writes_a_records_long_field_once(tag_linked):
+    write_records([{"text": "Lima or Oslo", "page": LONG_TEXT}] * 2)
+    rows = parse_json_lines(tag_linked("in.jsonl", "--per-entity"))
+    assert [row["page"] for row in rows] == [LONG_TEXT, LONG_TEXT[:1999] + "\u2026"] * 2
