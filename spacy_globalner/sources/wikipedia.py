@@ -3,13 +3,13 @@
 import hashlib
 import re
 import sys
+from http import HTTPStatus
 from pathlib import Path, PurePosixPath
 from typing import Protocol
 from urllib.parse import urlsplit
 
-import requests
+import httpx2
 import tenacity
-import urllib3
 from tqdm import tqdm
 
 from ..io.atomic import replace_file
@@ -26,12 +26,7 @@ _TIMEOUT_SECONDS = 30
 _ATTEMPTS = 5
 _WAIT = tenacity.wait_exponential()
 _RETRYABLE_STATUSES = (408, 429, 500, 502, 503, 504)
-_RETRYABLE_ERRORS = (
-    requests.ConnectionError,
-    requests.Timeout,
-    requests.HTTPError,
-    urllib3.exceptions.HTTPError,
-)
+_RETRYABLE_ERRORS = (httpx2.RequestError, httpx2.HTTPStatusError)
 
 
 class _Digest(Protocol):
@@ -125,15 +120,17 @@ def _append_response(partial_path: Path, url: str, digest: _Digest, progress_bar
     """Append the bytes of one range request. Return False if the server has no more."""
     size = partial_path.stat().st_size
     headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={size}-"} if size else {})
-    with requests.get(url, headers=headers, stream=True, timeout=_TIMEOUT_SECONDS) as response:
-        if response.status_code == requests.codes.range_not_satisfiable:
+    with httpx2.stream(
+        "GET", url, headers=headers, follow_redirects=True, timeout=_TIMEOUT_SECONDS
+    ) as response:
+        if response.status_code == HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE:
             return False
         position = _get_start_offset(response, url, size)
-        if length := response.raw.length_remaining:
+        if length := int(response.headers.get("Content-Length", 0)):
             progress_bar.total = position + length
         with partial_path.open("ab") as file:
             try:
-                for chunk in response.raw.stream(_CHUNK_BYTES, decode_content=False):
+                for chunk in response.iter_raw():
                     # A server that ignores Range resends the bytes that are already on disk.
                     new_bytes = chunk[max(size - position, 0) :]
                     position += len(chunk)
@@ -147,16 +144,16 @@ def _append_response(partial_path: Path, url: str, digest: _Digest, progress_bar
     return position > size
 
 
-def _get_start_offset(response: requests.Response, url: str, size: int) -> int:
+def _get_start_offset(response: httpx2.Response, url: str, size: int) -> int:
     """Validate the response, and return the file offset of its first byte."""
+    status = f"{response.status_code} {response.reason_phrase}"
     if response.status_code in _RETRYABLE_STATUSES:
-        response.raise_for_status()
-    if response.status_code not in (requests.codes.ok, requests.codes.partial_content):
-        status = f"{response.status_code} {response.reason}"
+        raise httpx2.HTTPStatusError(status, request=response.request, response=response)
+    if response.status_code not in (HTTPStatus.OK, HTTPStatus.PARTIAL_CONTENT):
         raise OSError(f"{url} returned HTTP {status}. Name a mirror with --url.")
     if response.headers.get("Content-Type", "").startswith("text/html"):
         raise OSError(f"{url} returned a web page, not the file. Does the network need a sign-in?")
-    if response.status_code == requests.codes.ok:
+    if response.status_code == HTTPStatus.OK:
         return 0
     start = re.match(r"bytes (\d+)-", response.headers.get("Content-Range", ""))
     if not start or int(start[1]) > size:

@@ -3,18 +3,15 @@
 import asyncio
 from collections.abc import Callable, Coroutine, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from time import monotonic
 from typing import Any
 
 import httpx2
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type, wait_random_exponential
-from urllib3.exceptions import InvalidHeader
-from urllib3.util import Retry
 
 from ..protocol import Outage
 from .limiter import CircuitOpenError, RequestLimiter
-from .responses import read_response
+from .responses import parse_retry_after, read_response
 from .service import Page, QueryError, RetryableError, Service, ServiceError
 from .settings import WebSettings
 
@@ -134,14 +131,11 @@ class Client:
 
     def _apply_retry_after(self, retry_after: str, reason: str) -> None:
         """Delay every request, since `Retry-After` applies to the whole service."""
-        with suppress(InvalidHeader, ValueError):
-            seconds = Retry().parse_retry_after(retry_after)
-            if seconds < self._settings.deadline:
-                self._limiter.pause(seconds)
-            else:
-                self._limiter.open_circuit(
-                    seconds, f"{reason}, with a Retry-After of {seconds:.0f} s"
-                )
+        seconds = parse_retry_after(retry_after)
+        if seconds < self._settings.deadline:
+            self._limiter.pause(seconds)
+        else:
+            self._limiter.open_circuit(seconds, f"{reason}, with a Retry-After of {seconds:.0f} s")
 
 
 def _run_coroutine(coroutine: Coroutine[Any, Any, None]) -> None:

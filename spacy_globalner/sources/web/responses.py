@@ -1,7 +1,9 @@
 """Convert an HTTP response to a page of plain-text hits, or to the matching error."""
 
 import json
+import time
 from contextlib import suppress
+from email.utils import mktime_tz, parsedate_tz
 from typing import Any
 
 from ..protocol import Hit
@@ -10,6 +12,7 @@ from .text import sanitize_url, strip_markup
 
 # The errors that indexing JSON with an unexpected schema can raise.
 _SCHEMA_ERRORS = (AttributeError, LookupError, TypeError)
+_MAX_RETRY_AFTER_SECONDS = 6 * 3600
 
 
 def read_response(service: Service, status: int, body: bytes) -> Page:
@@ -29,6 +32,15 @@ def read_response(service: Service, status: int, body: bytes) -> Page:
         raise
     except (*_SCHEMA_ERRORS, ValueError):
         raise RetryableError("the response is not a JSON search result") from None
+
+
+def parse_retry_after(header: str) -> float:
+    """Return the delay in seconds of a `Retry-After` header, or 0 if it is invalid."""
+    seconds = 0.0
+    with suppress(ValueError, OverflowError):
+        date = parsedate_tz(header)
+        seconds = mktime_tz(date) - time.time() if date else int(header)
+    return min(max(seconds, 0), _MAX_RETRY_AFTER_SECONDS)
 
 
 def _sanitize_hit(hit: Hit) -> Hit:
