@@ -44,9 +44,15 @@ def group_unpadded(lengths: Sequence[int], *, max_pieces: int) -> Iterator[list[
         yield batch
 
 
+def copy_to_device(tensor: Tensor, device: torch.device) -> Tensor:
+    """Copy a CPU tensor to `device`. With CUDA, the call doesn't wait for queued kernels."""
+    # A non-blocking copy to Apple's GPU can read `tensor` after it is freed.
+    return tensor.to(device, non_blocking=device.type == "cuda")
+
+
 def make_index_tensor(values: Iterable[int], device: torch.device) -> Tensor:
     """Build an int64 tensor. NumPy converts Python integers faster than `torch.tensor` does."""
-    return torch.from_numpy(numpy.fromiter(values, "int64")).to(device, non_blocking=True)
+    return copy_to_device(torch.from_numpy(numpy.fromiter(values, "int64")), device)
 
 
 def get_flat_indices(
@@ -72,4 +78,4 @@ def pad_rows(
     padded = numpy.full((len(rows), width or lengths.max()), value, "int64")
     is_filled = numpy.arange(padded.shape[1]) < lengths[:, None]
     padded[is_filled] = numpy.fromiter(chain.from_iterable(rows), "int64")
-    return torch.from_numpy(padded).to(device, non_blocking=True)
+    return copy_to_device(torch.from_numpy(padded), device)

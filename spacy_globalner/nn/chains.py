@@ -1,6 +1,7 @@
 """The forward-backward and Viterbi recursions on concatenated, unpadded sequences.
 
 `scores` is (words, tags) with start and end scores included, and `transitions` is (tags, tags).
+Both are on the CPU.
 """
 
 from collections.abc import Sequence
@@ -20,7 +21,7 @@ class PackedSequences:
     The sequences that are active at a step are then a prefix of those at the previous step.
     """
 
-    def __init__(self, lengths: Sequence[int], device: torch.device) -> None:
+    def __init__(self, lengths: Sequence[int]) -> None:
         sizes = numpy.asarray(lengths)
         ends = sizes.cumsum()
         sequence_ids = numpy.repeat(numpy.arange(len(sizes)), sizes)
@@ -29,15 +30,14 @@ class PackedSequences:
         reversed_order = (ends[sequence_ids] - 1 - steps)[order]
         inverses = numpy.empty((2, len(order)), order.dtype)
         inverses[0, order] = inverses[1, reversed_order] = numpy.arange(len(order))
-        table = numpy.stack([order, reversed_order, *inverses, sequence_ids])
-        columns = torch.from_numpy(table).to(device, non_blocking=True)
-        boundaries = torch.from_numpy(numpy.stack([ends - sizes, ends - 1]))
         self.sequence_count = len(sizes)
         self.step_sizes: list[int] = numpy.bincount(steps).tolist()
         # Left to right and right to left: (2, words).
-        self.orders, self.inverse_orders = columns[:2], columns[2:4]
-        self.sequence_ids = columns[4]
-        self.first_words, self.last_words = boundaries.to(device, non_blocking=True)
+        self.orders = torch.from_numpy(numpy.stack([order, reversed_order]))
+        self.inverse_orders = torch.from_numpy(inverses)
+        self.sequence_ids = torch.from_numpy(sequence_ids)
+        self.first_words = torch.from_numpy(ends - sizes)
+        self.last_words = torch.from_numpy(ends - 1)
 
 
 class ForwardBackward(NamedTuple):

@@ -2,6 +2,10 @@
 
 Sentences are never padded: `emissions` is (words, tags) for the concatenated sentences, and
 `lengths` gives their word counts. Time and memory are linear in the number of words.
+
+The recursions always run on the CPU. They take several small operators per word, each of which
+would be a kernel launch on a GPU, and they need float64, which Apple's GPUs lack. Losses are
+returned on the device of `emissions`, and decoded tags and posteriors on the CPU.
 """
 
 from collections.abc import Sequence
@@ -40,7 +44,8 @@ class BiluoCRF(nn.Module):
 
     def compute_log_partition(self, emissions: Tensor, lengths: Sequence[int]) -> Tensor:
         """Compute log Z of each sentence: (sentences)."""
-        return LogPartition.apply(*self._prepare_scores(emissions, lengths)).float()
+        log_partition = LogPartition.apply(*self._prepare_scores(emissions, lengths))
+        return log_partition.float().to(emissions.device)
 
     def compute_loss(self, emissions: Tensor, lengths: Sequence[int], allowed: Tensor) -> Tensor:
         """Compute the negative log probability of all sequences within `allowed`: (sentences).
@@ -50,7 +55,7 @@ class BiluoCRF(nn.Module):
         both = torch.cat([emissions, mask_scores(emissions, allowed)])
         arguments = self._prepare_scores(both, [*lengths, *lengths])
         unconstrained, constrained = LogPartition.apply(*arguments).chunk(2)
-        return (unconstrained - constrained).float()
+        return (unconstrained - constrained).float().to(emissions.device)
 
     def compute_divergence(
         self, emissions: Tensor, lengths: Sequence[int], target_emissions: Tensor
@@ -60,7 +65,7 @@ class BiluoCRF(nn.Module):
         No gradient flows into `target_emissions`.
         """
         targets = target_emissions.detach()
-        marginals = self.compute_posterior(targets, lengths).marginals
+        marginals = self.compute_posterior(targets, lengths).marginals.to(emissions.device)
         both = self.compute_log_partition(torch.cat([emissions, targets]), [*lengths, *lengths])
         model, target = both.chunk(2)
         return (model - target).sum() + (marginals * (targets - emissions)).sum()
@@ -83,10 +88,10 @@ class BiluoCRF(nn.Module):
     def _prepare_scores(
         self, emissions: Tensor, lengths: Sequence[int]
     ) -> tuple[PackedSequences, Tensor, Tensor]:
-        """Add the start and end scores to each sentence's first and last emissions."""
-        packed = PackedSequences(lengths, emissions.device)
-        start = mask_scores(self.start_transitions, self.may_start).expand(len(lengths), -1)
-        end = mask_scores(self.end_transitions, self.may_end).expand(len(lengths), -1)
-        scores = emissions.index_add(0, packed.first_words, start)
+        """Copy the scores to the CPU, and add start and end scores at each sentence's bounds."""
+        packed = PackedSequences(lengths)
+        start = mask_scores(self.start_transitions, self.may_start).cpu().expand(len(lengths), -1)
+        end = mask_scores(self.end_transitions, self.may_end).cpu().expand(len(lengths), -1)
+        scores = emissions.cpu().index_add(0, packed.first_words, start)
         scores.index_add_(0, packed.last_words, end)
-        return packed, scores, mask_scores(self.transitions, self.may_follow)
+        return packed, scores, mask_scores(self.transitions, self.may_follow).cpu()

@@ -9,7 +9,7 @@ _INSIDE_TAGS, _LAST_TAGS = get_tag_slice(INSIDE), get_tag_slice(LAST)
 
 
 class Posterior:
-    """The probabilities of tags and spans, given their whole sentence.
+    """The probabilities of tags and spans, given their whole sentence. It is on the CPU.
 
     marginals: Tag probabilities: (words, tags).
     beta: Backward probabilities, including each word's own potential: (words, tags).
@@ -23,13 +23,14 @@ class Posterior:
         self._transition_odds = {p: odds[get_tag_slice(p)].diagonal() for p in (BEGIN, INSIDE)}
 
     def compute_span_probabilities(self, starts: Tensor, ends: Tensor) -> Tensor:
-        """Compute the probability that each span is an entity of each label: (spans, labels)."""
+        """Compute the probability that each span is an entity of each label: (spans, labels).
+
+        The result is on the device of `starts`.
+        """
+        device, starts, ends = starts.device, starts.cpu(), ends.cpu()
         step_counts = ends - starts - 1
         span = torch.repeat_interleave(step_counts)
-        step = (
-            torch.arange(len(span), device=span.device)
-            - (step_counts.cumsum(0) - step_counts)[span]
-        )
+        step = torch.arange(len(span)) - (step_counts.cumsum(0) - step_counts)[span]
         word = starts[span] + 1 + step
         # Inside an entity only two tags can follow, so a span is a chain of binary choices.
         # `odds` are the log odds that the entity continues past `word` rather than ending there.
@@ -45,7 +46,7 @@ class Posterior:
         choices = torch.zeros_like(first_probabilities).index_add(
             0, span, torch.nn.functional.logsigmoid(odds)
         )
-        return first_probabilities * choices.exp()
+        return (first_probabilities * choices.exp()).to(device)
 
     def find_likely_spans(self, threshold: float, max_length: int) -> tuple[Tensor, Tensor, Tensor]:
         """Find the spans whose probability, summed over labels, is at least `threshold`.
@@ -57,7 +58,7 @@ class Posterior:
             for part in (BEGIN, INSIDE, LAST, UNIT)
         )
         words = (begins | units).nonzero()[:, 0]
-        offsets = words[:, None] + torch.arange(max_length, device=words.device)
+        offsets = words[:, None] + torch.arange(max_length)
         padding = lasts.new_zeros(max_length)
         is_feasible = begins[words, None] & torch.cat([lasts, padding])[offsets]
         is_feasible[:, 2:] &= (~torch.cat([insides, padding])[offsets[:, 1:-1]]).cumsum(1) == 0
