@@ -79,7 +79,7 @@ class Server(ThreadingHTTPServer):
     def respond_default(self, request):
         return self.make_response([(request.text, f"About {request.text}", "https://example.org/")])
 
-    def hang(self, request):
+    def block_until_stopped(self, request):
         self.stopped.wait()
         return Response(500)
 

@@ -45,7 +45,7 @@ class OneDnnLinear(Int8Layer, nn.Linear):
                 self._bf16_weight = self.weight._version, self.weight.detach().bfloat16()
             return nn.functional.linear(input, self._bf16_weight[1], self.bias)
         plain_fp32 = input.dtype == torch.float32 and not is_autocast
-        if torch.is_grad_enabled() or not (input.is_cpu and plain_fp32 and _is_faster()):
+        if torch.is_grad_enabled() or not (input.is_cpu and plain_fp32 and _is_onednn_faster()):
             return super().forward(input)
         return nn.functional.linear(input.to_mkldnn(), self.weight, self.bias).to_dense()
 
@@ -85,7 +85,7 @@ def _get_int8_layers(model: nn.Module) -> Iterator[Int8Layer]:
 
 
 @cache
-def _is_faster() -> bool:
+def _is_onednn_faster() -> bool:
     cpu = torch.cpu.get_capabilities()
     is_amd = "AMD" in cpu.get("cpu_name", "")
     return is_amd and bool(cpu.get("avx512_f")) and torch.backends.mkldnn.is_available()

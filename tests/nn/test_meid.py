@@ -22,7 +22,7 @@ def test_a_word_attends_to_its_nearest_occurrences_and_the_anchors(words, neares
         assert sorted(keys[i, filled[i]].tolist()) == sorted({i, *same[first:][:nearest], *anchors})
 
 
-def additive(layer, query, key):
+def compute_additive_score(layer, query, key):
     return layer.value((layer.query(query) + layer.key(key)).tanh())[0]
 
 
@@ -40,8 +40,8 @@ def test_attention_follows_the_equations(semantic, me_informed):
         same = [n for n in range(7) if groups[n] == groups[m]] if semantic or me_informed else [m]
         scores = torch.zeros(len(same))
         for i, n in enumerate(same):
-            scores[i] += additive(head.semantic, h[m], h[n]) if semantic else 0
-            scores[i] += additive(head.me_informed, e[m], e[n]) if me_informed else 0
+            scores[i] += compute_additive_score(head.semantic, h[m], h[n]) if semantic else 0
+            scores[i] += compute_additive_score(head.me_informed, e[m], e[n]) if me_informed else 0
             scores[i] += head.vote.same_case[0] if head.vote and forms[n] == forms[m] else 0
         weights = scores.softmax(0)
         fused = head.fusion(torch.cat([h[m], weights @ h[same]])).relu()

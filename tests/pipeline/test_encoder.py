@@ -226,7 +226,7 @@ def test_real_tokenizers_give_no_word_a_special_token(name):
 
 
 def test_onednn_layers_agree_with_torchs_own(monkeypatch):
-    monkeypatch.setattr(linear, "_is_faster", torch.backends.mkldnn.is_available)
+    monkeypatch.setattr(linear, "_is_onednn_faster", torch.backends.mkldnn.is_available)
     model = torch.nn.Sequential(torch.nn.Linear(8, 5), torch.nn.Linear(5, 3, bias=False))
     rows = torch.randn(4, 2, 8).transpose(0, 1)
     expected = model(rows)

@@ -80,7 +80,7 @@ def test_snippets_surround_each_name_and_are_selected_round_robin(rerank):
         ("Miranda is not the name", "Mira", (None, "Miranda is not the")),
     ],
 )
-def test_snippets(text, name, expected):
+def test_snippet_contains_the_name_and_its_context(text, name, expected):
     assert list(SnippetExtractor(1, 2).extract(text, [name])) == [expected]
 
 

@@ -56,7 +56,7 @@ def test_threads_share_the_rate_and_the_queue_does_not_count_toward_the_deadline
     assert time.monotonic() - started_at >= 19 / 8 - 0.01
 
 
-def test_inside_a_running_event_loop(server):
+def test_search_works_inside_a_running_event_loop(server):
     async def search_in_loop():
         return search_texts(server.make_source(), "Oslo")
 
@@ -67,7 +67,7 @@ def test_inside_a_running_event_loop(server):
 def test_ctrl_c_stops_a_batch(server):
     def interrupt(request):
         signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
-        return server.hang(request)
+        return server.block_until_stopped(request)
 
     server.respond = interrupt
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)

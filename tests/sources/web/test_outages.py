@@ -51,7 +51,7 @@ def test_malformed_bodies_are_an_outage(server):
 
 @each_service
 def test_unresponsive_service_times_out(server):
-    server.respond = server.hang
+    server.respond = server.block_until_stopped
     assert_outage(search_texts(server.make_source(timeout=0.05, retries=1), "Oslo")[0], "timed out")
 
 

@@ -209,7 +209,7 @@ def test_a_redirect_is_not_followed(server):
         ("replay", True),
     ],
 )
-def test_a_wrong_setting_is_make_objects(setting, value):
+def test_an_invalid_setting_is_named_without_leaking_the_key(setting, value):
     with pytest.raises(ValueError, match=setting) as caught:
         web.make_serper_source(**{setting: value})
     assert KEY not in str(caught.value)
