@@ -2,8 +2,8 @@
 
 Usage: python -m benchmarks.ablations PIPELINE...
 
-A pipeline from the workflow `wnut17-paper` gives the rows `paper*`, and one trained from
-wnut17-snippets.cfg gives `default*`. They go into results/ablations.json, under their seed.
+Each pipeline is an output of the workflow `wnut17-paper`. Its rows go into results/ablations.json,
+under its seed.
 """
 
 import sys
@@ -21,9 +21,7 @@ from spacy_globalner.sources.analysis.snippets import SnippetExtractor
 from .record import add_seed
 from .significance import compute_f1, compute_p_value, count_entities
 
-COMMAND = (
-    "python -m benchmarks.ablations training/wnut17-paper/model-best training/snippets/model-best"
-)
+COMMAND = "python -m benchmarks.ablations training/wnut17-paper/model-best"
 # Each row's baseline, which differs from it in one factor.
 BASELINES = {
     "paper-sentence-queries": "paper-no-references",
@@ -32,7 +30,6 @@ BASELINES = {
     "paper": "paper-equal-weights",
     "paper-gold-mentions-oracle": "paper",
     "paper-cut": "paper",
-    "default-no-source-embeddings": "default",
 }
 
 
@@ -98,18 +95,11 @@ def tag_paper_variants(nlp, examples):
         cache.clear()
 
 
-def tag_default_variants(nlp, examples):
-    yield "default", list(nlp.pipe(eg.predicted.copy() for eg in examples))
-    nlp.get_pipe("globalner_encoder").network.sources.clear()
-    yield "default-no-source-embeddings", list(nlp.pipe(eg.predicted.copy() for eg in examples))
-
-
 def measure_pipeline(path):
     nlp = load_in_int8(path)
     examples = list(Corpus("corpus/wnut17/test.spacy")(nlp))
-    variants = tag_paper_variants if nlp.has_pipe("reranker_encoder") else tag_default_variants
     tagged = defaultdict(list)
-    for name, docs in variants(nlp, examples):
+    for name, docs in tag_paper_variants(nlp, examples):
         tagged[name] += docs
     golds = [example.reference for example in examples]
     counts = {name: list(map(count_entities, docs, golds)) for name, docs in tagged.items()}

@@ -45,9 +45,8 @@ def check_cases(nlp, cases, disable=()):
 def check_without_and_with_entries(nlp, cases):
     entries = [{"title": case["title"], "text": case["description"]} for case in cases]
     spacy_globalner.attach_indexes(nlp, entries)
-    return check_cases(nlp, cases, ["reference_retriever", "reference_linker"]), check_cases(
-        nlp, cases
-    )
+    without_entries = check_cases(nlp, cases, ["reference_retriever", "reference_linker"])
+    return without_entries, check_cases(nlp, cases)
 
 
 def summarize_by_kind(cases, outcomes):

@@ -1,14 +1,11 @@
 """Train and score rows of results/news.json. It needs `spacy project run news-convert`.
 
 Usage: python -m benchmarks.news SEED [ROW...]
-       python -m benchmarks.news time
 
-Trained pipelines are cached in training/news-rows. `time` counts CPU seconds, and
-needs seed 0 of `transformer-document`.
+Trained pipelines are cached in training/news-rows.
 """
 
 import sys
-import time
 from collections import defaultdict
 from pathlib import Path
 
@@ -20,7 +17,7 @@ from spacy.vocab import Vocab
 
 from spacy_globalner.training.corpus import read_corpus, write_corpus
 
-from .record import add_seed, get_percent_scores, read_results, write_results
+from .record import add_seed, get_percent_scores
 
 COMMAND = "for each SEED: python -m benchmarks.news SEED"
 WORK_DIRECTORY = Path("training/news-rows")
@@ -82,23 +79,6 @@ def measure_row(row, seed):
     add_seed("news", seed, {row: values}, command=COMMAND, gold_inconsistent=gold)
 
 
-def time_components():
-    """Record the CPU seconds of the encoder and of `doc_attention`, including its CRF."""
-    nlp = load_or_train("transformer-document", 0)
-    docs = [example.predicted for example in Corpus("corpus/news/test.spacy")(nlp)]
-    nlp(docs[0].copy())
-    seconds = {}
-    for name, pipe in nlp.pipeline:
-        start = time.process_time()
-        docs = list(pipe.pipe(docs, batch_size=nlp.batch_size))
-        seconds[name] = round(time.process_time() - start, 2)
-    results = read_results("news")
-    write_results("news", **results | {"cpu_seconds": seconds})
-
-
 if __name__ == "__main__":
-    if sys.argv[1] == "time":
-        time_components()
-    else:
-        for row in sys.argv[2:] or ROWS:
-            measure_row(row, int(sys.argv[1]))
+    for row in sys.argv[2:] or ROWS:
+        measure_row(row, int(sys.argv[1]))

@@ -1,9 +1,8 @@
 """Time each tagger from raw text to entities: results/speed.json. The machine must be idle.
 
-Usage: python -m benchmarks.speed [CHECKOUT_OF_0.4.0]
+Usage: python -m benchmarks.speed
 
-It needs Linux, and what benchmarks.english does. The checkout needs its own corpus/wikipedia,
-and its own entry points: run `python -c "import setuptools; setuptools.setup()" egg_info` in it.
+It needs Linux, and what benchmarks.english does.
 The systems alternate, each in a new process, so caches are cold and noise affects all alike.
 """
 
@@ -50,17 +49,17 @@ def read_inputs():
     }
 
 
-def run_python(*arguments, directory=".", stdin=None):
-    """Run Python on all cores, with the package in `directory`."""
+def run_python(*arguments, stdin=None):
+    """Run Python on all cores, with the package in the working directory."""
     environment = os.environ | {"OMP_NUM_THREADS": str(os.cpu_count()), "PYTHONPATH": "."}
     command = [sys.executable, "-P", *map(str, arguments)]
-    return subprocess.check_output(command, env=environment, cwd=directory, input=stdin, text=True)
+    return subprocess.check_output(command, env=environment, input=stdin, text=True)
 
 
-def run_worker(inputs, name="spacy_globalner", directory=".", batch_sizes=None, **options):
+def run_worker(inputs, name="spacy_globalner", batch_sizes=None, **options):
     request = {"name": name, "options": options, "inputs": inputs, "batch_sizes": batch_sizes or {}}
     stdin = json.dumps(request | {"start_time": time.time()})
-    return json.loads(run_python(WORKER, directory=directory, stdin=stdin).splitlines()[-1])
+    return json.loads(run_python(WORKER, stdin=stdin).splitlines()[-1])
 
 
 def find_best_batch_sizes(inputs):
@@ -86,14 +85,12 @@ def time_command(size, texts):
         return round(measure_seconds(run_python, *command), 1)
 
 
-def main(previous_release=None):
+def main():
     inputs = read_inputs()
     long_input = {"long": inputs.pop("long")}
     batch_sizes = find_best_batch_sizes(inputs)
     systems = {size: {"references": WIKIPEDIA, "size": size} for size in SIZES}
     systems[BASELINE] = {"name": BASELINE, "batch_sizes": batch_sizes, **BASELINE_OPTIONS}
-    if previous_release:
-        systems["0.4.0"] = {"references": WIKIPEDIA, "directory": previous_release}
     rows = defaultdict(lambda: defaultdict(list))
 
     def add_result(system, result):
@@ -107,9 +104,8 @@ def main(previous_release=None):
     for size in SIZES:
         add_result(size, run_worker(long_input, **systems[size]))
         add_result(size, {"command_seconds": time_command(size, inputs["tweets"])})
-    command = "python -m benchmarks.speed CHECKOUT_OF_0.4.0"
-    write_results("speed", rows, command=command, baseline_batch_sizes=batch_sizes)
+    write_results("speed", rows, baseline_batch_sizes=batch_sizes)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

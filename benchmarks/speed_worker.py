@@ -1,7 +1,4 @@
-"""Time one system in this process. Reads a JSON request on stdin, and prints the result.
-
-It uses only public names that release 0.4.0 has too, so that it can also time that release.
-"""
+"""Time one system in this process. Reads a JSON request on stdin, and prints the result."""
 
 import json
 import re

@@ -1,11 +1,10 @@
 """Score trained WNUT17 pipelines, and record each in results/wnut17.json under its seed.
 
-Usage: python -m benchmarks.wnut17 [--controls] [--row NAME] PIPELINE...
+Usage: python -m benchmarks.wnut17 [--controls] PIPELINE...
 
 A pipeline from the workflow `wnut17` gives the rows `base` and `base-no-references`, and one from
 `wnut17-large` gives `large` and `large-retriever-off`. --controls adds a row for each source alone,
-and one for random references. --row names the rows of any other pipeline. A GPU is used if there is
-one, and otherwise int8.
+and one for random references. A GPU is used if there is one, and otherwise int8.
 """
 
 import argparse
@@ -22,8 +21,7 @@ from .record import add_seed, get_commit, get_percent_scores
 COMMAND = (
     "for each SEED, and each WORKFLOW of wnut17 and wnut17-large: "
     "spacy project run WORKFLOW . --vars.seed SEED && "
-    "python -m benchmarks.wnut17 [--controls] training/WORKFLOW/model-best; "
-    "for large-self-trained, see benchmarks/wnut17_self_training.py"
+    "python -m benchmarks.wnut17 [--controls] training/WORKFLOW/model-best"
 )
 RETRIEVAL = ["mention_detector", "reference_retriever"]
 
@@ -68,10 +66,10 @@ def tag_variants(nlp, docs, row_name, with_controls):
         yield f"{row_name}-random-references", tagged
 
 
-def record_pipeline(path, row_name, with_controls):
+def record_pipeline(path, with_controls):
     nlp = load_with_cache(path)
     network = nlp.get_pipe("globalner_encoder").network
-    row_name = row_name or ("large" if "large" in network.name else "base")
+    row_name = "large" if "large" in network.name else "base"
     provenance = {
         "device": "cpu" if network.device.type == "cpu" else "gpu",
         "commit": get_commit(),
@@ -92,8 +90,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pipelines", nargs="+")
     parser.add_argument("--controls", action="store_true")
-    parser.add_argument("--row")
     arguments = parser.parse_args()
     spacy.prefer_gpu()
     for pipeline in arguments.pipelines:
-        record_pipeline(pipeline, arguments.row, arguments.controls)
+        record_pipeline(pipeline, arguments.controls)

@@ -1,4 +1,4 @@
-"""The summary of headline results, and the provenance of each results file."""
+"""The README's results, which are all on public data, and each results file's provenance."""
 
 from contextlib import suppress
 from functools import partial
@@ -11,37 +11,34 @@ from .results import MissingResultsError, format_hardware, format_throughput, re
 
 SIZES = ("base", "small")
 BASELINE = "en_core_web_trf"
+# Each public linking set's heading, with its strongest baseline's row and name.
+LINKING_SETS = {
+    "wiki-fair": ("Link F1 on Wiki-Fair \\*", "base-exact_title", "`base` with exact titles"),
+    "tweeki": ("Link F1 on Tweeki \\*", "small-exact_title", "`small` with exact titles"),
+    "bc5cdr": ("F1 on BC5CDR's chemicals, given a list of names", "entity_ruler", "`EntityRuler`"),
+}
 
 
-def make_row(heading, rows, format_row, baseline=BASELINE, baseline_name=BASELINE):
+def make_row(heading, rows, format_row, baseline=BASELINE, baseline_name=f"`{BASELINE}`"):
     cells = (format_row(rows[size]) for size in SIZES)
-    return heading, *cells, f"`{baseline_name}`: {format_row(rows[baseline])}"
+    return heading, *cells, f"{baseline_name}: {format_row(rows[baseline])}"
 
 
 def summarize_english():
     yield make_row(
-        "F1 on people, organizations and places; mean of news, web and tweets",
+        "F1 on people, organizations and places: mean of news, web and tweets \\*",
         read_rows("english"),
         lambda row: f"{mean(row[test_set]['f1'] for test_set in TEST_SETS):.1f}",
     )
 
 
-def summarize_new_names():
-    yield make_row(
-        "Accuracy on invented names, given one line each, %",
-        read_rows("new_names"),
-        lambda row: f"{row['all']['percent']:.1f}",
-    )
+def format_link_f1(test_set, row):
+    return f"{row[test_set]['f1']:.1f}"
 
 
 def summarize_linking():
-    yield make_row(
-        "Link F1 against NASDAQ's company list, on model-labelled sentences",
-        read_rows("linking"),
-        lambda row: f"{row['nasdaq']['f1']:.1f}",
-        "entity_ruler-symbols",
-        "EntityRuler",
-    )
+    for test_set, (heading, *baseline) in LINKING_SETS.items():
+        yield make_row(heading, read_rows("linking"), partial(format_link_f1, test_set), *baseline)
 
 
 def summarize_speed():
@@ -49,7 +46,7 @@ def summarize_speed():
         rounds = {
             name: row[f"{texts}_words_per_second"] for name, row in read_rows("speed").items()
         }
-        heading = f"Words per second on {texts} ({format_hardware('speed')})"
+        heading = f"Words per second on {texts} ({format_hardware('speed')}) \\*"
         yield make_row(
             heading, rounds, partial(format_throughput, baseline_rounds=rounds[BASELINE])
         )
@@ -57,7 +54,7 @@ def summarize_speed():
 
 def build_summary_table():
     yield "Measure", *(f"`{size}`" for size in SIZES), "Baseline"
-    for summarize in (summarize_english, summarize_new_names, summarize_linking, summarize_speed):
+    for summarize in (summarize_english, summarize_linking, summarize_speed):
         with suppress(MissingResultsError):
             yield from summarize()
 

@@ -2,7 +2,7 @@
 
 from statistics import mean, stdev
 
-from .results import format_throughput, format_values, read_rows
+from .results import format_values, read_rows
 
 # Dev and test F1 on WNUT17, from Table 1 of the GlobalNER paper.
 PUBLISHED_F1 = {
@@ -31,16 +31,6 @@ def build_wnut17_table():
         yield f"`{name}`", dev, test, format_values(row["test_f1"]), precision, recall
 
 
-def build_wnut17_recipe_table():
-    scores = "Dev F1", "Dev F1, web results", "Test F1", "Test precision"
-    yield "Recipe", "Threshold", "Seeds", *scores
-    for name, row in read_rows("wnut17_recipe").items():
-        recipe, threshold = name.split()
-        keys = "dev_f1", "dev_web_f1", "test_f1", "test_precision"
-        seeds = format_values(row["seeds"], 0)
-        yield f"`{recipe}`", threshold, seeds, *(format_values(row[key], 1) for key in keys)
-
-
 def build_ablations_table():
     rows, baselines = read_rows("ablations"), read_rows("ablations", "baselines")
     yield "Row", "Test F1", "Reference pieces per sentence", "Baseline", "Gain", "p"
@@ -57,16 +47,6 @@ def build_ablations_table():
         )
 
 
-def build_paper_speed_table():
-    rows = read_rows("paper_speed")
-    yield "Recipe", "Words per second"
-    for name, row in rows.items():
-        yield (
-            f"`{name}`",
-            format_throughput(row["words_per_second"], rows["paper"]["words_per_second"]),
-        )
-
-
 def build_news_table():
     yield "Row", "Dev F1", "Test F1", "Test F1 by seed", "Inconsistent on test, %"
     for name, row in sorted(read_rows("news").items()):
@@ -77,17 +57,8 @@ def build_news_table():
     yield "Gold labels", "", "", "", f"{read_rows('news', 'gold_inconsistent')['test']:.2f}"
 
 
-def build_attention_cost_table():
-    yield "Component", "CPU seconds on the test split"
-    for name, seconds in read_rows("news", "cpu_seconds").items():
-        yield f"`{name}`", f"{seconds:.1f}"
-
-
 TABLES = {
     "wnut17": build_wnut17_table,
-    "wnut17_recipe": build_wnut17_recipe_table,
     "ablations": build_ablations_table,
-    "paper_speed": build_paper_speed_table,
     "news": build_news_table,
-    "attention_cost": build_attention_cost_table,
 }
