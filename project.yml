@@ -39,6 +39,11 @@ vars:
   conll03: "assets/conll03"
   ontonotes: "assets/ontonotes"
   ontonotes_steps: 6000
+  # For `default` and `default-gpu`. A start is a pipeline directory, such as
+  # spacy_globalner/english_pipelines/small. If it is empty, training starts from the hub's encoder.
+  recipes: "scripts/english/recipes.yml"
+  base_start: ""
+  small_start: ""
 
 directories: ["assets", "corpus", "training"]
 
@@ -275,8 +280,8 @@ commands:
   - name: conll03-train
     help: "Train a transformer with doc_attention"
     script:
-      - 'python scripts/run_module.py spacy train configs/conll.cfg -o training/conll03 --paths.corpus corpus/conll03 --components.globalner_encoder.model.name "${vars.encoder}" --training.optimizer.learn_rate.total_steps ${vars.steps} --system.seed ${vars.seed} --gpu-id ${vars.gpu_id}'
-    deps: [configs/conll.cfg, corpus/conll03/train.spacy, corpus/conll03/dev.spacy]
+      - 'python scripts/run_module.py spacy train configs/documents.cfg -o training/conll03 --paths.train corpus/conll03/train.spacy --paths.dev corpus/conll03/dev.spacy --components.globalner_encoder.model.dropout 0.1 --training.batcher.max_doc_words 3200 --components.globalner_encoder.model.name "${vars.encoder}" --training.optimizer.learn_rate.total_steps ${vars.steps} --system.seed ${vars.seed} --gpu-id ${vars.gpu_id}'
+    deps: [configs/documents.cfg, corpus/conll03/train.spacy, corpus/conll03/dev.spacy]
     outputs: [training/conll03/model-best]
 
   - name: conll03-evaluate
@@ -298,8 +303,8 @@ commands:
   - name: ontonotes-train
     help: "Train a transformer with doc_attention"
     script:
-      - 'python scripts/run_module.py spacy train configs/conll.cfg -o training/ontonotes --paths.corpus corpus/ontonotes --components.globalner_encoder.model.name "${vars.encoder}" --training.optimizer.learn_rate.total_steps ${vars.ontonotes_steps} --system.seed ${vars.seed} --gpu-id ${vars.gpu_id}'
-    deps: [configs/conll.cfg, corpus/ontonotes/train.spacy, corpus/ontonotes/dev.spacy]
+      - 'python scripts/run_module.py spacy train configs/documents.cfg -o training/ontonotes --paths.train corpus/ontonotes/train.spacy --paths.dev corpus/ontonotes/dev.spacy --components.globalner_encoder.model.dropout 0.1 --training.batcher.max_doc_words 3200 --components.globalner_encoder.model.name "${vars.encoder}" --training.optimizer.learn_rate.total_steps ${vars.ontonotes_steps} --system.seed ${vars.seed} --gpu-id ${vars.gpu_id}'
+    deps: [configs/documents.cfg, corpus/ontonotes/train.spacy, corpus/ontonotes/dev.spacy]
     outputs: [training/ontonotes/model-best]
 
   - name: ontonotes-evaluate
@@ -322,7 +327,7 @@ commands:
   - name: default-assets
     help: "Download the other open corpora, and the unlabelled text"
     script:
-      - "python scripts/fetch_assets.py assets/wnut17 assets/btc assets/wikigold assets/uner-en-ewt assets/crossner assets/fewnerd assets/multiconer assets/open-text"
+      - "python scripts/fetch_assets.py assets/wnut17 assets/btc assets/wikigold assets/uner-en-ewt assets/crossner assets/fewnerd assets/multiconer assets/stackoverflow assets/open-text"
 
   - name: default-index
     help: "Index Wikipedia, for the benchmarks"
@@ -334,61 +339,62 @@ commands:
   - name: default-corpus
     help: "Convert the corpora and the unlabelled text to one file"
     script:
-      - "python scripts/english/corpora.py assets corpus/english/texts.jsonl"
+      - "python -m scripts.english.corpora assets corpus/english/texts.jsonl"
     deps: [scripts/english/corpora.py]
     outputs: [corpus/english/texts.jsonl]
 
   - name: default-baseline-labels
     help: "Label a sample with en_core_web_trf, which must be installed"
     script:
-      - "python scripts/english/label.py en_core_web_trf corpus/english/texts.jsonl corpus/english/baseline.jsonl --max-words 1000000 --gpu-id ${vars.gpu_id}"
+      - "python -m scripts.english.label en_core_web_trf corpus/english/texts.jsonl corpus/english/baseline.jsonl --max-words 1000000 --gpu-id ${vars.gpu_id}"
     deps: [corpus/english/texts.jsonl]
     outputs: [corpus/english/baseline.jsonl]
 
   - name: default-train-base
     help: "Train the base model on the merged labels"
     script:
-      - "python scripts/english/train.py base corpus/english/baseline.jsonl training/english/base.safetensors --wikipedia assets/wikipedia --seed ${vars.seed} --gpu-id ${vars.gpu_id}"
-    deps: [scripts/english/recipes.yml, corpus/english/baseline.jsonl]
-    outputs: [training/english/base.safetensors]
+      - 'python scripts/run_module.py scripts.english.run_recipe base corpus/english/baseline.jsonl training/english/base --recipes "${vars.recipes}" --start "${vars.base_start}" --wikipedia assets/wikipedia --seed ${vars.seed} --gpu-id ${vars.gpu_id}'
+    deps: ["${vars.recipes}", configs/english-base.cfg, corpus/english/baseline.jsonl]
+    outputs: [training/english/base/model-last]
 
   - name: default-train-small
     help: "Train the small model on the merged labels"
     script:
-      - "python scripts/english/train.py small corpus/english/baseline.jsonl training/english/small.safetensors --wikipedia assets/wikipedia --seed ${vars.seed} --gpu-id ${vars.gpu_id}"
-    deps: [scripts/english/recipes.yml, corpus/english/baseline.jsonl]
-    outputs: [training/english/small.safetensors]
+      - 'python scripts/run_module.py scripts.english.run_recipe small corpus/english/baseline.jsonl training/english/small --recipes "${vars.recipes}" --start "${vars.small_start}" --wikipedia assets/wikipedia --seed ${vars.seed} --gpu-id ${vars.gpu_id}'
+    deps: ["${vars.recipes}", configs/english-small.cfg, corpus/english/baseline.jsonl]
+    outputs: [training/english/small/model-last]
 
   - name: default-gpu-teacher
     help: "Train roberta-large on the merged labels, and label all text with it"
     script:
-      - "python scripts/english/train.py teacher corpus/english/baseline.jsonl training/english/teacher.safetensors --seed ${vars.seed} --gpu-id ${vars.gpu_id}"
-      - "python scripts/english/label.py training/english/teacher.safetensors corpus/english/texts.jsonl corpus/english/labelled.jsonl --gpu-id ${vars.gpu_id}"
+      - 'python scripts/run_module.py scripts.english.run_recipe teacher corpus/english/baseline.jsonl training/english/teacher --recipes "${vars.recipes}" --seed ${vars.seed} --gpu-id ${vars.gpu_id}'
+      - "python -m scripts.english.label training/english/teacher/model-last corpus/english/texts.jsonl corpus/english/labelled.jsonl --gpu-id ${vars.gpu_id}"
     deps: [corpus/english/baseline.jsonl]
     outputs: [corpus/english/labelled.jsonl]
 
   - name: default-gpu-train-base
     help: "Train the base model on the teacher's labels"
     script:
-      - "python scripts/english/train.py base-gpu corpus/english/labelled.jsonl training/english/base.safetensors --wikipedia assets/wikipedia --seed ${vars.seed} --gpu-id ${vars.gpu_id}"
-    deps: [scripts/english/recipes.yml, corpus/english/labelled.jsonl]
-    outputs: [training/english/base.safetensors]
+      - 'python scripts/run_module.py scripts.english.run_recipe base-gpu corpus/english/labelled.jsonl training/english/base --recipes "${vars.recipes}" --start "${vars.base_start}" --wikipedia assets/wikipedia --seed ${vars.seed} --gpu-id ${vars.gpu_id}'
+    deps: ["${vars.recipes}", configs/english-base.cfg, corpus/english/labelled.jsonl]
+    outputs: [training/english/base/model-last]
 
   - name: default-gpu-train-small
     help: "Train the small model on the teacher's labels"
     script:
-      - "python scripts/english/train.py small-gpu corpus/english/labelled.jsonl training/english/small.safetensors --wikipedia assets/wikipedia --seed ${vars.seed} --gpu-id ${vars.gpu_id}"
-    deps: [scripts/english/recipes.yml, corpus/english/labelled.jsonl]
-    outputs: [training/english/small.safetensors]
+      - 'python scripts/run_module.py scripts.english.run_recipe small-gpu corpus/english/labelled.jsonl training/english/small --recipes "${vars.recipes}" --start "${vars.small_start}" --wikipedia assets/wikipedia --seed ${vars.seed} --gpu-id ${vars.gpu_id}'
+    deps: ["${vars.recipes}", configs/english-small.cfg, corpus/english/labelled.jsonl]
+    outputs: [training/english/small/model-last]
 
   - name: default-package
-    help: "Write both pipelines into the package, and calibrate their confidences"
+    help: "Write both pipelines into the package, calibrate their confidences, and score them on the dev sets"
     script:
-      - "python scripts/english/package.py training/english/base.safetensors configs/english-base.cfg spacy_globalner/english_pipelines/base"
+      - "python -m scripts.english.package training/english/base/model-last spacy_globalner/english_pipelines/base"
       - "python -m scripts.english.calibrate spacy_globalner/english_pipelines/base"
-      - "python scripts/english/package.py training/english/small.safetensors configs/english-small.cfg spacy_globalner/english_pipelines/small"
+      - "python -m scripts.english.package training/english/small/model-last spacy_globalner/english_pipelines/small"
       - "python -m scripts.english.calibrate spacy_globalner/english_pipelines/small"
-    deps: [training/english/base.safetensors, training/english/small.safetensors, configs/english-base.cfg, configs/english-small.cfg, corpus/news/dev.spacy]
+      - "python -m scripts.english.evaluate spacy_globalner/english_pipelines/base spacy_globalner/english_pipelines/small"
+    deps: [training/english/base/model-last, training/english/small/model-last, corpus/news/dev.spacy]
     outputs: [spacy_globalner/english_pipelines]
 
 # Each workflow downloads only its own assets. `spacy project assets --extra` downloads them all.
@@ -555,6 +561,11 @@ assets:
     url: "https://raw.githubusercontent.com/OMGarad/MultiCoNER-2/5b6ae49e3abb18cb558c69f0dbe8e12757e778e4/multiconer-baseline/en-train10.conll"
     checksum: "ccd5da84a4caa36b201de4eb9ec6b970"
     extra: true
+  - dest: "assets/stackoverflow/train.txt"
+    url: "https://raw.githubusercontent.com/jeniyat/StackOverflowNER/d1f408d235fcfbb268f028ef53162398ecb8a328/resources/annotated_ner_data/StackOverflow/train.txt"
+    checksum: "3dc5145d324751158790f9f4d157994f"
+    extra: true
+    description: "StackOverflowNER (Tabassum et al. 2020, MIT)"
   - dest: "assets/open-text/en_and_linked_multilingual_wikinews-v1.jsonl.zip"
     url: "https://raw.githubusercontent.com/PrimerAI/primer-research/51675c9427a11985b61b7a7abb448a7abd3504c6/wikinews/en_and_linked_multilingual_wikinews-v1.jsonl.zip"
     checksum: "ff99f86bbbf29e8ea4b1d6d5058dff4d"

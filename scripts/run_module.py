@@ -17,4 +17,6 @@ def strip_quotes(argument):
 
 if __name__ == "__main__":
     sys.argv = [strip_quotes(argument) for argument in sys.argv[1:]]
+    # `python -m` can import from the working directory.
+    sys.path.append(".")
     runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)

@@ -5,10 +5,10 @@ import re
 from collections import defaultdict
 from typing import NamedTuple
 
-from wording import CATEGORIES, split_items
-
 from spacy_globalner.sources.analysis.navigation import is_navigation
 from spacy_globalner.sources.collection import read_collection
+
+from .wording import CATEGORIES, split_items
 
 # The head noun of the first description: "... is a small fishing village in ...".
 HEAD_NOUN = re.compile(

@@ -2,10 +2,10 @@
 
 import random
 
-from segments import Segment, make_break, tokenize
-from wording import sample_weighted
-
 from spacy_globalner.training.augmentation import split_punctuation
+
+from .segments import Segment, make_break, tokenize
+from .wording import sample_weighted
 
 MAX_SHORT_SEGMENTS = 60
 DELIMITERS = ['" "', "* *", "[ ]", "( )", "' '", "_ _", "` `", "| |", "< >"]
@@ -43,7 +43,7 @@ def retokenize(segments):
         {None: 35, split_punctuation: 20, lambda ws: tokenize(" ".join(ws)): 45}
     )
     for segment in segments if split else ():
-        if not (segment.pairs or all(map(str.isalpha, segment.words))):
+        if not all(map(str.isalpha, segment.words)):
             words = split(segment.words) or segment.words
             # The corpus has no label for the "London" in "London-based".
             if (

@@ -1,6 +1,6 @@
 """Convert the open corpora and the unlabelled text to one JSON Lines file.
 
-Usage: python scripts/english/corpora.py ASSETS OUTPUT
+Usage: python -m scripts.english.corpora ASSETS OUTPUT
 
 A record has `source`, `words`, `gold` and `annotated_labels`. A gold span is [start, end, label,
 category], in words. The label "?" means unknown, and "PLACE" is one of GPE, LOC and FAC.
@@ -12,14 +12,16 @@ from itertools import groupby
 from pathlib import Path
 
 import pyarrow.parquet
-from gum import read_gum
-from open_text import read_open_text
-from records import write_records
-from segments import PLACE_LABELS
 from spacy.vocab import Vocab
-from wording import CATEGORY_BY_TYPE, get_label
 
 from spacy_globalner.training.conll import read_conll
+
+from .gum import read_gum
+from .open_text import read_open_text
+from .records import write_records
+from .segments import LABELS, PLACE_LABELS
+from .stack_overflow import read_stack_overflow
+from .wording import CATEGORY_BY_TYPE, get_label
 
 THREE_TYPES = ["PERSON", "ORG", *PLACE_LABELS]
 FIVE_TYPES = [*THREE_TYPES, "PRODUCT", "WORK_OF_ART"]
@@ -31,6 +33,7 @@ OTHER_LABELS = {
     "other-law": "LAW",
 }
 TREEBANK_WORDS = {"``": '"', "''": '"', "`": "'"}
+NUMERIC_LABELS = {"CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIME"}
 MAX_RECORD_WORDS = 300
 
 
@@ -111,6 +114,10 @@ def read_corpora(assets):
         yield "multiconer", FIVE_TYPES, read_conll_texts(path)
     for sentences in read_gum(assets / "gum"):
         yield "gum", FIVE_TYPES, join_sentences(sentences)
+    # A model would take many of the identifiers in these posts for names.
+    forum_labels = [label for label in LABELS if label not in NUMERIC_LABELS]
+    for sentences in read_stack_overflow(assets / "stackoverflow"):
+        yield "stackoverflow", forum_labels, join_sentences(sentences)
     fewnerd_labels = [*FIVE_TYPES, "EVENT", "LANGUAGE", "LAW"]
     yield "fewnerd", fewnerd_labels, read_fewnerd(assets / "fewnerd/train.parquet")
     for source, texts in read_open_text(assets, MAX_RECORD_WORDS):

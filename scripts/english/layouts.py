@@ -2,8 +2,8 @@
 
 import random
 
-from segments import Segment, fill_template, make_break, make_plain_segments, tokenize
-from wording import sample_item, sample_template, sample_weighted
+from .segments import Segment, fill_template, make_break, make_plain_segments, tokenize
+from .wording import sample_item, sample_template, sample_weighted
 
 LABEL_WEIGHTS = {"PERSON": 10, "ORG": 6, "GPE": 6, "PRODUCT": 1, "WORK_OF_ART": 1}
 

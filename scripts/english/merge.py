@@ -1,7 +1,7 @@
 """Merging a record's gold spans with a model's predictions."""
 
-from records import BREAK
-from segments import PLACE_LABELS, Segment
+from .records import BREAK
+from .segments import PLACE_LABELS, Segment
 
 POSSESSIVES = ("'s", "\u2019s", "'S")
 

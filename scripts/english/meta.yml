@@ -11,6 +11,7 @@ sources:
   - {name: GUM, author: "Zeldes 2017, and Georgetown University's students", license: CC BY and CC BY-SA, url: "https://github.com/amir-zeldes/gum"}
   - {name: "Few-NERD, train", author: Ding et al. 2021, license: CC BY-SA 4.0, url: "https://huggingface.co/datasets/DFKI-SLT/few-nerd"}
   - {name: "MultiCoNER II English, train", author: Fetahu et al. 2023, license: CC BY 4.0, url: "https://github.com/OMGarad/MultiCoNER-2"}
+  - {name: "StackOverflowNER, train", author: Tabassum et al. 2020, license: "MIT; posts CC BY-SA", url: "https://github.com/jeniyat/StackOverflowNER"}
   - {name: Wikinews, author: Wikinews' contributors, license: CC BY 2.5, url: "https://github.com/PrimerAI/primer-research"}
   - {name: Wikipedia, author: Wikipedia's contributors, license: CC BY-SA, url: "https://en.wikipedia.org"}
   - {name: en_core_web_trf's predictions, author: Explosion, license: MIT, url: "https://spacy.io/models/en"}

@@ -2,7 +2,7 @@
 
 import random
 
-from wording import (
+from .wording import (
     CATEGORIES,
     get_label,
     sample_category_item,
@@ -51,16 +51,18 @@ class NameGenerator:
                 random.sample(self.common_words, random.choice([1, 2, 2, 3]))
             ).title(): 16,
             lambda: f"{first}{last}".title(): 4,
-            self.coin_word: 10,
-            lambda: f"{self.coin_word()} {random.choice([self.coin_word(), last])}".title(): 8,
-            lambda: f"{self.coin_word()} {sample_item('model_suffixes')}": 12
+            self.invent_word: 10,
+            lambda: f"{self.invent_word()} {random.choice([self.invent_word(), last])}".title(): 8,
+            lambda: f"{self.invent_word()} {sample_item('model_suffixes')}": 12
             if category == "product"
             else 1,
-            lambda: f"{self.coin_word()} {random.choice(['&', 'and', 'of'])} {self.coin_word()}": 2,
+            lambda: (
+                f"{self.invent_word()} {random.choice(['&', 'and', 'of'])} {self.invent_word()}"
+            ): 2,
         }
         return sample_weighted(makers)()
 
-    def coin_word(self):
+    def invent_word(self):
         categories = random.choices(["person", "company", "settlement"], k=2)
         first, second = (self.sample_real_name(category).split()[-1] for category in categories)
         return (first[: max(2, len(first) // 2)] + second[len(second) // 2 :]).capitalize()

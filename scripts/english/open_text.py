@@ -4,8 +4,9 @@ import json
 import zipfile
 
 import smart_open
-from records import BREAK
-from segments import tokenize
+
+from .records import BREAK
+from .segments import tokenize
 
 AMALGUM_GENRES = {"academic", "bio", "interview", "news", "voyage"}
 

@@ -1,6 +1,6 @@
-"""Convert a checkpoint from train.py to a pipeline directory that is small enough to ship.
+"""Convert a trained pipeline to a directory that is small enough to ship, and add the linker.
 
-Usage: python scripts/english/package.py CHECKPOINT CONFIG OUTPUT
+Usage: python -m scripts.english.package PIPELINE OUTPUT
 
 An encoder with an adapter is stored as that adapter. Any other is stored whole, in int8.
 """
@@ -11,11 +11,10 @@ from pathlib import Path
 
 import spacy
 import srsly
-from model import load_checkpoint
-from segments import LABELS
 
 from spacy_globalner.nn.adapter import extract_adapter
 from spacy_globalner.nn.quantized_weights import quantize_weights
+from spacy_globalner.pipeline.base.crf_pipe import CrfPipe
 from spacy_globalner.pipeline.base.serialization import dump_state
 
 ENCODER = "globalner_encoder"
@@ -27,21 +26,30 @@ def compress_encoder(encoder):
     return encoder.describe(), quantize_weights(encoder.state_dict())
 
 
-def main(checkpoint, config, output):
-    model = load_checkpoint(checkpoint)
-    meta = srsly.read_yaml(Path(__file__).with_name("meta.yml")) | {
-        "name": f"globalner_{output.name}"
-    }
-    nlp = spacy.util.load_model_from_config(
-        spacy.util.load_config(config), meta=meta, auto_fill=True
-    )
-    encoder_files = dump_state(*compress_encoder(model.encoder))
+def make_inference_config(trained):
+    """Keep the components' settings, except those that only the release build needs."""
+    config = trained.config.interpolate()
+    components = config["components"]
+    # Loading merges the adapter. Fine-tuning uses the encoder's own dropout rates.
+    components[ENCODER]["model"] |= {"lora_rank": 0, "dropout": None}
+    for settings in components.values():
+        settings.pop("label_groups", None)
+    return spacy.util.Config({"nlp": config["nlp"], "components": components})
+
+
+def main(pipeline, output):
+    trained = spacy.load(pipeline)
+    meta = srsly.read_yaml(Path(__file__).with_name("meta.yml"))
+    meta["name"] = f"globalner_{output.name}"
+    config = make_inference_config(trained)
+    nlp = spacy.util.load_model_from_config(config, meta=meta, auto_fill=True)
+    encoder_files = dump_state(*compress_encoder(trained.get_pipe(ENCODER).network))
     # Rounding and merging change the fingerprint by which the heads identify their encoder.
     fingerprint = nlp.get_pipe(ENCODER).from_bytes(srsly.msgpack_dumps(encoder_files)).fingerprint
-    # The detector and the tagger's first pass have the same objective, so they share weights.
-    for name, head in {**model.heads, "mention_detector": model.heads["context_tagger"]}.items():
-        cfg = {"encoder": fingerprint} | ({"types": LABELS} if hasattr(head, "crf") else {})
-        nlp.get_pipe(name).from_bytes(srsly.msgpack_dumps(dump_state(cfg, head.state_dict())))
+    for name, pipe in nlp.pipeline:
+        if isinstance(pipe, CrfPipe):
+            pipe.from_bytes(trained.get_pipe(name).to_bytes()).cfg["encoder"] = fingerprint
+    nlp.add_pipe("reference_linker").initialize(list, nlp=nlp)
 
     shutil.rmtree(output, ignore_errors=True)
     output.mkdir(parents=True)

@@ -4,15 +4,16 @@ import json
 import random
 from collections import Counter, defaultdict
 
-from augmentation import add_markup, change_case, retokenize, swap_names
-from layouts import LayoutGenerator
-from link_pairs import LinkPairGenerator
-from merge import merge_annotations, trim_span
-from names import NameGenerator
-from segments import ENGLISH, NAME_LABELS, Segment
-from synthetic import SyntheticExampleGenerator
-from wording import sample_weighted
+from .amounts_and_products import make_amount_example, make_product_example
+from .augmentation import add_markup, change_case, retokenize, swap_names
+from .layouts import LayoutGenerator
+from .merge import merge_annotations, trim_span
+from .names import NameGenerator
+from .segments import ENGLISH, NAME_LABELS, Segment
+from .synthetic import SyntheticExampleGenerator
+from .wording import sample_weighted
 
+SYNTHETIC_SOURCES = ("references", "layouts", "amounts", "products")
 INFORMAL_SOURCES = ("wnut17", "btc", "ewt")
 SHORT_TEXT_SOURCES = {"wnut17": 3, "btc": 3, "ewt": 3, "fewnerd": 3, "wikinews": 5}
 
@@ -21,17 +22,15 @@ class TextSampler:
     """Draws texts so that each source gets its weight's fraction of the words.
 
     records: Records with `predicted` spans.
-    weights: By source. "references" and "layouts" are the synthetic sources.
-    articles: Wikipedia's articles, or None for texts without references and link pairs.
-    link_rate: The fraction of entities that get link pairs.
+    weights: By source. Those in SYNTHETIC_SOURCES need no records.
+    articles: Wikipedia's articles, or None for texts without references.
     article_rate: The fraction of real texts that get Wikipedia's articles as references.
     """
 
-    def __init__(self, records, weights, articles, link_rate, article_rate):
+    def __init__(self, records, weights, articles, article_rate):
         self.weights = weights
-        self.link_rate = link_rate
         self.article_rate = article_rate
-        # Serialized records are shared between forked workers without being copied.
+        # Serialized records take less memory, and aren't scanned by garbage collection.
         self._records = defaultdict(list)
         self._word_counts = Counter()
         names, word_frequencies = defaultdict(set), Counter()
@@ -40,7 +39,7 @@ class TextSampler:
             self._records[source].append(json.dumps(record))
             if source in ("ewt", "wikinews", "wnut17"):
                 word_frequencies.update(words)
-            if source != "multiconer":
+            if source not in ("multiconer", "stackoverflow"):
                 gold_spans = [span[:3] for span in record["gold"]]
                 for start, end, label in record["predicted"]:
                     is_reliable = [start, end, label] in gold_spans or not record[
@@ -54,9 +53,13 @@ class TextSampler:
                         and not name[0].islower()
                     ):
                         names[label].add(name)
+        if missing_sources := sorted(weights.keys() - {*self._records, *SYNTHETIC_SOURCES}):
+            raise ValueError(f"`source_weights` has sources with no records: {missing_sources}.")
+        if "references" in weights and articles is None:
+            raise ValueError('The source "references" needs articles. Set --paths.wikipedia.')
         self.names_by_label = {label: sorted(map(list, spans)) for label, spans in names.items()}
         self.layouts = LayoutGenerator(self.names_by_label)
-        self.synthetic = self.link_pairs = None
+        self.synthetic = None
         if articles is not None:
             common_words = [
                 word
@@ -67,9 +70,7 @@ class TextSampler:
                 and len(word) > 2
                 and word not in ENGLISH.Defaults.stop_words
             ]
-            name_generator = NameGenerator(articles, common_words)
-            self.link_pairs = LinkPairGenerator(name_generator)
-            self.synthetic = SyntheticExampleGenerator(name_generator, self.link_pairs)
+            self.synthetic = SyntheticExampleGenerator(NameGenerator(articles, common_words))
 
     def sample_text(self):
         source = min(self.weights, key=lambda name: self._word_counts[name] / self.weights[name])
@@ -77,14 +78,16 @@ class TextSampler:
             segments = self._make_reference_example()
         elif source == "layouts":
             segments = self._make_layout_example()
+        elif source == "amounts":
+            segments = make_amount_example()
+        elif source == "products":
+            segments = make_product_example(self.names_by_label["PRODUCT"])
         else:
             segments = self._sample_real_text(source)
             if random.random() < (0.45 if source in INFORMAL_SOURCES else 0.1):
                 swap_names(segments, self.names_by_label)
             if self.synthetic and random.random() < self.article_rate:
                 self.synthetic.add_articles(segments)
-        if self.link_pairs:
-            self.link_pairs.add_pairs(segments, self.link_rate)
         retokenize(segments)
         change_case(segments)
         if random.random() < 0.04:

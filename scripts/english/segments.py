@@ -3,9 +3,10 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
 
 import spacy
+
+from spacy_globalner import Reference
 
 LABELS = [
     *("CARDINAL", "DATE", "EVENT", "FAC", "GPE", "LANGUAGE", "LAW", "LOC", "MONEY", "NORP"),
@@ -15,19 +16,11 @@ LABELS = [
 PLACE_LABELS = ("GPE", "LOC", "FAC")
 NAME_LABELS = ("PERSON", "ORG", *PLACE_LABELS, "PRODUCT", "WORK_OF_ART", "EVENT")
 
+# The token that stands for a layout break in a Doc.
+LAYOUT_BREAK = "\n\n"
+
 ENGLISH = spacy.blank("en")
 _INLINE_ENTITY = re.compile(r"\[([^]:]+):([A-Z_]+)\]")
-
-
-class LinkPair(NamedTuple):
-    """An entry and its target match probability, for words `start` to `end` of a segment."""
-
-    name: str
-    title: str
-    description: str
-    target: float
-    start: int = 0
-    end: int | None = None
 
 
 @dataclass(slots=True)
@@ -40,8 +33,7 @@ class Segment:
     words: list[str]
     label: str | None = ""
     category: str = ""
-    references: tuple[str, ...] = ()
-    pairs: tuple[LinkPair, ...] = ()
+    references: tuple[Reference, ...] = ()
 
     @property
     def text(self):

@@ -3,29 +3,18 @@
 import random
 import string
 
-from names import sample_category
-from segments import ENGLISH, NAME_LABELS, LinkPair, Segment, fill_template, tokenize
-from wording import get_label, sample_item, sample_template, sample_weighted
-
 from spacy_globalner import Reference
-from spacy_globalner.sources.analysis.snippets import SnippetExtractor
 
-# As in the reranker's settings in configs/english-*.cfg.
-SNIPPET_EXTRACTOR = SnippetExtractor(10, 14)
-
-
-def make_reference(title, text):
-    """Format an entry as the tagger receives it from the reranker."""
-    _, snippet = next(SNIPPET_EXTRACTOR.extract(text, [title]))
-    return Reference(snippet, title).content
+from .names import sample_category
+from .segments import ENGLISH, NAME_LABELS, Segment, fill_template, tokenize
+from .wording import get_label, sample_item, sample_template, sample_weighted
 
 
 class SyntheticExampleGenerator:
     """Each method returns a list of segments. Those that take `segments` modify a real text."""
 
-    def __init__(self, names, link_pairs):
+    def __init__(self, names):
         self.names = names
-        self.link_pairs = link_pairs
 
     def make_neutral_example(self):
         """Make a sentence in which only the entry determines the label."""
@@ -48,33 +37,30 @@ class SyntheticExampleGenerator:
         )
         segment = Segment(words.split())
         if random.random() < 0.6:
-            self._attach_entry(segment, words.title(), self._sample_named_category(), 0.0)
+            self._attach_entry(segment, words.title(), self._sample_named_category())
         return fill_template(sample_template("templates"), segment)
 
     def make_finance_example(self):
         """Make a sentence with a company, a ticker, or a word that only looks like one."""
         chance = random.random()
         name = random.choice([self.names.sample_real_name, self.names.invent_name])("company")
+        company = name
         if chance < 0.5:
             key, segment = "company_templates", Segment(tokenize(name), "ORG", "company")
-            pair = self.link_pairs.make_pair(name, "company", 1.0)
         elif chance < 0.75:
             ticker = "".join(random.choices(string.ascii_uppercase, k=random.randint(2, 5)))
             ticker = random.choice([ticker, name.split()[0].upper()[:4]])
             key, segment = "ticker_templates", Segment([ticker], "ORG", "company")
-            pair = self.link_pairs.make_ticker_pair(ticker, 1.0)
+            company = self.names.invent_name("company")
         elif chance < 0.92:
             word = random.choice(
                 [sample_item("abbreviations"), random.choice(self.names.common_words).upper()]
             )
             key, segment = "abbreviation_templates", Segment([word])
-            pair = self.link_pairs.make_ticker_pair(word, 0.0)
         else:
             key, segment = "index_templates", Segment(tokenize(name), None)
-            pair = self.link_pairs.make_pair(name, "company", 0.0)
-        segment.pairs = (pair,)
         if random.random() < 0.5:
-            segment.references = (make_reference(pair.title, pair.description),)
+            segment.references = (self._make_company_entry(company),)
         return fill_template(sample_template(key), segment)
 
     def rename_entity(self, segments, *, keeps_label=True):
@@ -83,8 +69,6 @@ class SyntheticExampleGenerator:
             index = random.choice(indices)
             category = sample_category(segments[index].label if keeps_label else None)
             segments[index] = self._make_mention(category)
-            if not keeps_label:
-                segments[index].pairs = ()
         return self.add_distractor(segments) if random.random() < 0.15 else segments
 
     def add_namesake(self, segments):
@@ -93,14 +77,14 @@ class SyntheticExampleGenerator:
             entity, category = random.choice(entities), self._sample_named_category()
             title = self._extend_name(entity.text) if random.random() < 0.4 else entity.text
             description = self.names.make_description(title, category)
-            entity.references = (make_reference(title, description),)
+            entity.references = (Reference(description, title),)
         return segments
 
     def add_distractor(self, segments):
         """Add an entry whose title is one to three of the text's ordinary words."""
         size = sample_weighted({1: 70, 2: 25, 3: 5})
         is_plain = [
-            s.label == "" and s.text.isalpha() and not (s.references or s.category or s.pairs)
+            s.label == "" and s.text.isalpha() and not (s.references or s.category)
             for s in segments
         ]
         weights = {
@@ -113,7 +97,7 @@ class SyntheticExampleGenerator:
             segment = Segment([s.text for s in segments[start : start + size]])
             title = segment.text.title()
             title = self._extend_name(title) if random.random() < 0.15 else title
-            self._attach_entry(segment, title, self._sample_named_category(), 0.0)
+            self._attach_entry(segment, title, self._sample_named_category())
             segments[start : start + size] = [segment]
         return segments
 
@@ -141,7 +125,7 @@ class SyntheticExampleGenerator:
         if articles and name.lower() not in ENGLISH.Defaults.stop_words:
             primary = min(articles, key=lambda article: article.title != article.name)
             article = primary if random.random() < 0.6 else random.choice(articles)
-            segment.references += (make_reference(article.title, article.text),)
+            segment.references += (Reference(article.text, article.title),)
 
     def _make_mention(self, category):
         label = get_label(category)
@@ -160,15 +144,23 @@ class SyntheticExampleGenerator:
             written += "s"
         segment = Segment(tokenize(written), label, category)
         if random.random() < 0.95:
-            self._attach_entry(segment, title, category, 1.0, name)
+            self._attach_entry(segment, title, category)
         return segment
 
-    def _attach_entry(self, segment, title, category, target, name=None):
+    def _attach_entry(self, segment, title, category):
         description = self.names.make_description(title, category)
-        description = "" if random.random() < 0.04 else description
-        segment.references = (make_reference(title, description),)
-        matched_name = name if name and name not in title else title
-        segment.pairs = (LinkPair(matched_name, title, description, target),)
+        segment.references = (Reference("" if random.random() < 0.04 else description, title),)
+
+    def _make_company_entry(self, name):
+        """Make an entry as a stock list has it: often with a legal suffix, and no description."""
+        title = name
+        if random.random() < 0.75:
+            title = f"{name} {sample_template('legal_suffixes')}".replace(" ,", ",")
+            title += f" {sample_template('share_classes')}" if random.random() < 0.5 else ""
+        has_description = random.random() < 0.6
+        return Reference(
+            self.names.make_description(title, "company") if has_description else "", title
+        )
 
     def _sample_named_category(self):
         return sample_category(

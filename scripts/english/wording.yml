@@ -215,18 +215,9 @@ legal_suffixes: >-
   Inc. | Inc. | , Inc. | , Inc. | Corporation | Corp. | Company | Co. | Ltd. | Limited | plc | LLC |
   N.V. | S.A. | AG | GmbH | Group | Holdings, Inc. | Group, Inc. | & Co. | Incorporated | Holdings
   Limited | L.P.
-company_words: >-
-  Acquisition, Airlines, Automotive, Bancorp, Bancshares, Beverage, Biosciences, Brands, Capital,
-  Communications, Devices, Digital, Electronics, Energy, Entertainment, Financial, Foods, Global,
-  Health, Industries, Interactive, International, Laboratories, Materials, Media, Medical, Motor,
-  Networks, Pharmaceuticals, Platforms, Power, Realty, Resources, Sciences, Semiconductor, Services,
-  Software, Solutions, Stores, Systems, Technologies, Technology, Therapeutics, Wholesale, Worldwide
 share_classes: >-
   - Common Stock | - Common Stock | Common Stock | - Class A Common Stock | (Class B) | - Ordinary
   Shares | - American Depositary Shares | - Common Shares | (The) | ADR
-other_securities: >-
-  - Warrants | - Warrant | - Units | - Rights | - Preferred Stock | - Senior Notes due 2031 | Growth
-  ETF | Bond ETF | Income Fund | 2x Long Daily ETF | Index Fund
 
 # Parts of lists, tables, records and mail.
 list_headers: >-
@@ -254,3 +245,42 @@ field_names:
   GPE: city, country, location, City, Office
   PRODUCT: product, item, Product
   WORK_OF_ART: title, Title
+
+# Parts of amounts of money, and sentences for them.
+currency_prefixes: >-
+  R, R, R, N, N, N, Rs, Rs, Rs., Rp, RM, Sh, KSh, Ksh, Shs, USh, TSh, K, P, Tk, GH¢, GHS, NGN, ZAR,
+  INR, PKR, AED, Dh, SAR, LE, EGP, CHF, SEK, kr, RMB, USD, EUR, GBP, US$, A$, C$, NZ$, HK$, S$, R$,
+  NT$, ₦, ₹, ₱, ₩, ¥, €, £, $
+scale_suffixes: m, m, m, bn, bn, bn, k, mn, b, tn, trn, M, B, cr
+scale_words: million, million, billion, billion, trillion, crore, crore, lakh, mn, bn
+amount_templates: >-
+  The council set aside {} for road repairs. | Profit before tax rose to {}. | Police recover {}
+  from fraud suspects | The project will cost about {} over [three years:DATE]. | they want {} for a
+  used car, madness | The bank wrote off {} in bad loans. | Governor approves {} for new schools |
+  She was fined {} and released. | Exports were worth {} in [2021:DATE]. | The firm owes its
+  suppliers more than {}. | A {} bailout was announced on [Friday:DATE]. | Startup raises {} to
+  expand | The film has earned {} so far. | Debt has climbed from a low base to {}. | Farmers will
+  share {} in grants. | The {} contract went to a local builder. | i paid {} and it broke in [a
+  week:DATE] | Auditors could not account for {}. | The club turned down an offer of {} for him. |
+  Losses widened to {} as sales fell. | The ministry spent {} on consultants, the report said. |
+  Tickets start at {}. | The utility needs {} to stay afloat. | Goods valued at {} were seized.
+
+# Products, the common nouns that fit the same sentences, and those sentences.
+products: >-
+  iPhone, iPhone 13, iPad, iPad mini, MacBook, MacBook Air, iMac, Kindle, Xbox, Xbox One,
+  PlayStation, PS4, PS5, Wii, Switch Lite, Steam Deck, Galaxy S21, Pixel 7, ThinkPad, Chromebook,
+  Surface Pro, Roku, Chromecast, Fitbit, GoPro, Roomba, Thermomix, Nespresso, Raspberry Pi, Arduino,
+  Corolla, Civic, Prius, Camry, Mustang, Miata, Model 3, Vespa, Photoshop, Lightroom, Excel,
+  PowerPoint, Outlook, Chrome, Firefox, Safari, Android, Ubuntu, Windows 10, Minecraft, Blender,
+  Gmail, Kobo, Walkman, Game Boy, Stratocaster, Instant Pot, Quest 2, RTX 3080, Ryzen 5, Moto G
+common_goods: >-
+  phone, laptop, tablet, console, car, truck, scooter, camera, watch, printer, router, kettle,
+  vacuum, guitar, browser, app, keyboard, monitor, graphics card, coffee machine, smart tv, bike,
+  e-reader, charger, spreadsheet, software, desktop, air fryer, work phone, gaming pc, dishwasher
+product_templates: >-
+  my {} keeps freezing | anyone else having trouble with their {}? | just upgraded to the new {} |
+  is the {} still worth buying | how do i reset my {} | I switched to a {} and never looked back. |
+  got a second hand {} for cheap | the {} won't start after the update | does this work on {} too |
+  thinking of selling my {} | my old {} was way better | been on my {} all day | which {} should i
+  get | can't get the {} to connect | dad finally bought a {} | had my {} for [two years:DATE] now |
+  Tried it on my {} and it works fine. | love my new {} | why is the {} so slow | {} died again ugh

@@ -23,7 +23,8 @@ class TaggingHead(nn.Module):
 
     @torch.no_grad()
     def copy_weights_from(self, other: "TaggingHead") -> None:
-        """Copy the weights of `other`, whose labels must be a prefix of this head's."""
+        """Copy the weights that both heads have. The labels of `other` must be a prefix of ours."""
         parameters = dict(self.named_parameters())
         for name, weight in other.named_parameters():
-            parameters[name][tuple(map(slice, weight.shape))] = weight.to(parameters[name].device)
+            if (parameter := parameters.get(name)) is not None:
+                parameter[tuple(map(slice, weight.shape))] = weight.to(parameter.device)

@@ -21,7 +21,7 @@ from .occurrences import Pairs, choose_occurrences
 # The classes of the auxiliary task: in an entity of several words, of one word, or in none.
 SUB, NSUB, O = range(3)  # noqa: E741
 
-_ATTENTION_WIDTH = 64
+ATTENTION_WIDTH = 64
 # On a CPU, a chunk of pairs fits in the cache.
 _PAIRS_PER_CHUNK = {"cpu": 2**11, "gpu": 2**18}
 
@@ -61,10 +61,10 @@ class AdditiveScore(nn.Module):
 class MultiTokenClassifier(nn.Module):
     """An MLP over each word and its two neighbours in the sentence."""
 
-    def __init__(self, hidden_width: int) -> None:
+    def __init__(self, hidden_width: int, width: int) -> None:
         super().__init__()
-        self.window = nn.Linear(hidden_width, 3 * _ATTENTION_WIDTH)
-        self.output = nn.Linear(_ATTENTION_WIDTH, 3)
+        self.window = nn.Linear(hidden_width, 3 * width)
+        self.output = nn.Linear(width, 3)
 
     def forward(self, hidden_states: Tensor, lengths: Sequence[int]) -> Tensor:
         before, own, after = self.window(hidden_states).chunk(3, 1)
@@ -114,12 +114,21 @@ class DocumentHead(TaggingHead):
     """With both attentions off, a word attends only to itself: the paper's sentence-level model."""
 
     def __init__(
-        self, hidden_width: int, label_count: int, *, width: int, semantic: bool, me_informed: bool
+        self,
+        hidden_width: int,
+        label_count: int,
+        *,
+        width: int,
+        semantic: bool,
+        me_informed: bool,
+        attention_width: int = ATTENTION_WIDTH,
     ) -> None:
         super().__init__(hidden_width, label_count)
-        self.semantic = AdditiveScore(hidden_width, _ATTENTION_WIDTH) if semantic else None
-        self.classifier = MultiTokenClassifier(hidden_width) if me_informed else None
-        self.me_informed = AdditiveScore(3, _ATTENTION_WIDTH // 4) if me_informed else None
+        self.semantic = AdditiveScore(hidden_width, attention_width) if semantic else None
+        self.classifier = (
+            MultiTokenClassifier(hidden_width, attention_width) if me_informed else None
+        )
+        self.me_informed = AdditiveScore(3, attention_width // 4) if me_informed else None
         self.fusion = nn.Linear(2 * hidden_width, width)
         self.output = nn.Linear(width, self.linear.out_features, bias=False)
         nn.init.zeros_(self.output.weight)

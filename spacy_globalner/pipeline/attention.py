@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy
 import torch
@@ -13,10 +13,13 @@ from spacy.vocab import Vocab
 from torch import Tensor
 
 from ..annotations import set_occurrences
-from ..nn.meid import Attended, DocumentHead, compute_class_loss, compute_partial_loss
+from ..nn.head import TaggingHead
+from ..nn.meid import Attended, compute_class_loss, compute_partial_loss
 from .base.component import GetExamples
+from .base.crf_pipe import HeadFactory
 from .base.decoding import Knots
 from .base.ner_pipe import ENTITY_ATTRIBUTES, INHERIT, SCORE_WEIGHTS, Inherit, NerPipe
+from .base.tag_mask import LabelGroups
 from .shared.chunked_attention import attend_in_chunks
 from .shared.encoding import CHUNK_WORDS, DocEncoding, EncodedBatch, ScoredSpan
 from .shared.occurrences import find_occurrences, make_word_ids
@@ -24,6 +27,8 @@ from .shared.tagging_state import LatestStates
 from .tagger import ContextTagger
 
 DEFAULT_CONFIG = {
+    "model": {"@architectures": "spacy-globalner.DocumentHead.v1"},
+    "label_groups": {},
     "semantic": True,
     "me_informed": True,
     "width": 256,
@@ -45,6 +50,8 @@ DEFAULT_CONFIG = {
 def make_attention(
     nlp: Language,
     name: str,
+    model: Any,
+    label_groups: dict[str, list[str]],
     semantic: bool,
     me_informed: bool,
     width: int,
@@ -57,6 +64,8 @@ def make_attention(
     return DocAttention(
         nlp.vocab,
         name,
+        make_head=model,
+        label_groups=label_groups,
         semantic=semantic,
         me_informed=me_informed,
         width=width,
@@ -94,6 +103,8 @@ class DocAttention(NerPipe):
         vocab: Vocab,
         name: str,
         *,
+        make_head: HeadFactory,
+        label_groups: LabelGroups,
         semantic: bool,
         me_informed: bool,
         width: int,
@@ -106,6 +117,8 @@ class DocAttention(NerPipe):
         super().__init__(
             vocab,
             name,
+            make_head=make_head,
+            label_groups=label_groups,
             min_confidence=min_confidence,
             temperature=temperature,
             calibration=calibration,
@@ -198,8 +211,8 @@ class DocAttention(NerPipe):
             hidden_states, *ids, batch.sentence_lengths, nearest=self.nearest, dropout=drop
         )
 
-    def _make_network(self, input_width: int) -> DocumentHead:
-        return DocumentHead(
+    def _make_network(self, input_width: int) -> TaggingHead:
+        return self.make_head(
             input_width,
             len(self.labels),
             width=self.width,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from copy import deepcopy
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from spacy.language import Language
@@ -10,11 +10,16 @@ from spacy.scorer import PRFScore
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 from spacy.vocab import Vocab
+from thinc.api import Optimizer
 from torch import Tensor
 
 from ..annotations import MENTIONS
 from .base.component import GetExamples, check_probability
-from .base.crf_pipe import CRF_RATE_FACTOR, CrfPipe, split_emissions
+from .base.crf_pipe import CRF_RATE_FACTOR, TAGGING_HEAD, CrfPipe, HeadFactory, split_emissions
+from .base.decoding import decode_posterior, shift_spans
+from .base.first_pass import FirstPass, split_first_pass, store_first_pass
+from .base.serialization import State
+from .base.tag_mask import LabelGroups
 from .shared.encoding import CHUNK_WORDS, EncodedBatch, ScoredSpan
 from .shared.spacy_internals import ScoredSpanGroup
 from .shared.static_vectors import VocabVectors
@@ -23,6 +28,9 @@ from .tagger import ContextTagger
 UNTYPED = "MENTION"
 
 DEFAULT_CONFIG = {
+    "model": TAGGING_HEAD,
+    "label_groups": {},
+    "share_head": False,
     "typed": True,
     "static_vectors": False,
     "threshold": 0.05,
@@ -42,6 +50,9 @@ DEFAULT_CONFIG = {
 def make_detector(
     nlp: Language,
     name: str,
+    model: Any,
+    label_groups: dict[str, list[str]],
+    share_head: bool,
     typed: bool,
     static_vectors: bool,
     threshold: float,
@@ -52,6 +63,9 @@ def make_detector(
     return MentionDetector(
         nlp.vocab,
         name,
+        make_head=model,
+        label_groups=label_groups,
+        share_head=share_head,
         typed=typed,
         static_vectors=static_vectors,
         threshold=threshold,
@@ -73,20 +87,27 @@ def score_mentions(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]
     return {f"mentions_{key}": value for key, value in score.to_dict().items()}
 
 
+class DetectorPrediction(NamedTuple):
+    """A Doc's mentions and, from a shared head, the tagger's first pass."""
+
+    mentions: list[ScoredSpan]
+    first_pass: FirstPass | None
+
+
 class MentionDetector(CrfPipe):
     """Sets `doc.spans["mentions"]` to the spans that may be entities. They can overlap.
 
     A mention has its most probable label, and its score is the probability of the span with that
     label. So a typed detector has low confidence if either the bounds or the label are uncertain.
 
-    vocab: The shared vocabulary.
-    name: The component's name in the pipeline.
+    The other parameters are CrfPipe's.
+
+    share_head: Whether to use the head of the `context_tagger`, which alone trains it. The
+        detector saves a copy of that head, for pipelines without the tagger.
     typed: Whether to predict the entity types, rather than the single label "MENTION".
     static_vectors: Whether to concatenate the pipeline's word vectors to the hidden states.
     threshold: The minimum probability of a mention, summed over the labels.
     max_length: The maximum number of words in a mention.
-    learn_rate_factor: The head's learning rate, as a multiple of the encoder's.
-    crf_rate_factor: The learning rate of the CRF's transitions, as a multiple of the head's.
     """
 
     factory = "mention_detector"
@@ -96,6 +117,9 @@ class MentionDetector(CrfPipe):
         vocab: Vocab,
         name: str,
         *,
+        make_head: HeadFactory,
+        label_groups: LabelGroups,
+        share_head: bool,
         typed: bool,
         static_vectors: bool,
         threshold: float,
@@ -106,6 +130,8 @@ class MentionDetector(CrfPipe):
         super().__init__(
             vocab,
             name,
+            make_head=make_head,
+            label_groups=label_groups,
             learn_rate_factor=learn_rate_factor,
             crf_rate_factor=crf_rate_factor,
             scorer=score_mentions,
@@ -115,17 +141,31 @@ class MentionDetector(CrfPipe):
                 f"'{name}' needs `threshold` and `max_length` above 0, "
                 f"got {threshold} and {max_length}."
             )
+        if share_head and (static_vectors or not typed):
+            raise ValueError("`share_head` needs `typed = true` and `static_vectors = false`.")
+        self.share_head = share_head
         self.typed = typed
         self._vectors = VocabVectors(vocab) if static_vectors else None
         self.threshold = threshold
         self.max_length = max_length
 
+    @property
+    def is_trainable(self) -> bool:
+        return self._find_shared_tagger() is None
+
     def get_output_label(self, entity_type: str) -> str:
         return entity_type if self.typed else UNTYPED
 
-    def set_annotations(self, docs: Sequence[Doc], predictions: list[list[ScoredSpan]]) -> None:
+    def predict(self, docs: Sequence[Doc]) -> list[DetectorPrediction]:
+        """Compute the mentions of each of `docs`, without modifying them."""
+        self._bind_shared_head()
+        return super().predict(docs)
+
+    def set_annotations(self, docs: Sequence[Doc], predictions: list[DetectorPrediction]) -> None:
         """Write the mentions in `predictions` to `docs`."""
-        for doc, mentions in zip(docs, predictions, strict=True):
+        for doc, (mentions, first_pass) in zip(docs, predictions, strict=True):
+            if first_pass is not None:
+                store_first_pass(first_pass)
             spans = [Span(doc, start, end, label) for start, end, label, _ in mentions]
             scores = [mention.probability for mention in mentions]
             doc.spans[MENTIONS] = ScoredSpanGroup(doc, MENTIONS, spans, scores)
@@ -155,6 +195,38 @@ class MentionDetector(CrfPipe):
         if self._vectors is not None:
             self.cfg["vectors"] = self._vectors.compute_fingerprint()
 
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        """Train as TorchPipe does. The loss of a shared head is the tagger's, and 0 here."""
+        if self.is_trainable:
+            return super().update(examples, drop=drop, sgd=sgd, losses=losses)
+        self._bind_shared_head()
+        losses = {} if losses is None else losses
+        losses.setdefault(self.name, 0.0)
+        return losses
+
+    def _find_shared_tagger(self) -> ContextTagger | None:
+        if not self.share_head or self._encoder is None:
+            return None
+        return self._encoder.find_component(ContextTagger)
+
+    def _bind_shared_head(self) -> None:
+        """Point at the tagger's current head, which loading and `add_label` replace."""
+        tagger = self._find_shared_tagger()
+        if tagger is not None and tagger._network is not None:
+            self._network, self.cfg = tagger.network, deepcopy(tagger.cfg)
+            self._optimizer = None
+
+    def _get_state(self) -> State:
+        self._bind_shared_head()
+        return super()._get_state()
+
     def _copy_tagger(self, name: str, nlp: Language | None) -> None:
         tagger = dict(nlp.components if nlp else ()).get(name)
         if not isinstance(tagger, ContextTagger):
@@ -163,11 +235,20 @@ class MentionDetector(CrfPipe):
             raise ValueError("`copy_from` needs `typed = true` and `static_vectors = false`.")
         self._set_state(deepcopy(tagger.cfg), tagger.network.state_dict())
 
-    def _predict_batch(self, docs: Sequence[Doc], batch: EncodedBatch) -> list[list[ScoredSpan]]:
+    def _predict_batch(self, docs: Sequence[Doc], batch: EncodedBatch) -> list[DetectorPrediction]:
         mentions: list[ScoredSpan] = []
+        entities: list[ScoredSpan] = []
+        tagger = self._find_shared_tagger()
+        settings = tagger.get_decoding_settings() if tagger else None
+        # At another temperature, the tagger needs a posterior of its own.
+        settings = settings if settings and settings.temperature == 1.0 else None
         emissions = self._compute_emissions(batch)
         for offset, chunk, lengths in split_emissions(emissions, batch.sentence_lengths):
-            posterior = self.network.crf.compute_posterior(chunk, lengths)
+            crf = self.network.crf
+            posterior = crf.compute_posterior(chunk, lengths)
+            if settings:
+                spans = decode_posterior(crf, posterior, chunk, lengths, self.labels, settings)
+                entities += shift_spans(spans, offset)
             starts, ends, probabilities = posterior.find_likely_spans(
                 self.threshold, self.max_length
             )
@@ -179,7 +260,10 @@ class MentionDetector(CrfPipe):
                 map(self.labels.__getitem__, label_ids.tolist()),
                 scores.tolist(),
             )
-        return batch.group_spans_by_doc(mentions)
+        first_passes: Sequence[FirstPass | None] = [None] * len(docs)
+        if settings:
+            first_passes = split_first_pass(batch, self.network, settings, entities)
+        return list(map(DetectorPrediction, batch.group_spans_by_doc(mentions), first_passes))
 
     def _get_input_width(self) -> int:
         return super()._get_input_width() + (0 if self._vectors is None else self._vectors.width)

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy
 import torch
@@ -14,15 +14,19 @@ from torch import Tensor
 
 from ..annotations import get_references
 from .base.component import GetExamples, check_probability
-from .base.crf_pipe import CRF_RATE_FACTOR
+from .base.crf_pipe import CRF_RATE_FACTOR, TAGGING_HEAD, HeadFactory
 from .base.decoding import Knots
+from .base.first_pass import get_first_entities
 from .base.ner_pipe import DEFAULT_DECODING, ENTITY_ATTRIBUTES, SCORE_WEIGHTS, NerPipe
+from .base.tag_mask import LabelGroups
 from .retrieval.inputs import build_augmented_inputs
 from .retriever import ReferenceRetriever
 from .shared.encoding import CHUNK_WORDS, DocEncoding, EncodedBatch, ScoredSpan
 from .shared.tagging_state import AugmentedStates, TaggingState
 
 DEFAULT_CONFIG = {
+    "model": TAGGING_HEAD,
+    "label_groups": {},
     **DEFAULT_DECODING._asdict(),
     "reference_weight": 1.0,
     "reference_dropout": 0.5,
@@ -44,6 +48,8 @@ Sentences = list[tuple[int, int]]
 def make_tagger(
     nlp: Language,
     name: str,
+    model: Any,
+    label_groups: dict[str, list[str]],
     min_confidence: float | None,
     temperature: float,
     calibration: list[list[float]] | None,
@@ -56,6 +62,8 @@ def make_tagger(
     return ContextTagger(
         nlp.vocab,
         name,
+        make_head=model,
+        label_groups=label_groups,
         min_confidence=min_confidence,
         temperature=temperature,
         calibration=calibration,
@@ -95,6 +103,8 @@ class ContextTagger(NerPipe):
         vocab: Vocab,
         name: str,
         *,
+        make_head: HeadFactory,
+        label_groups: LabelGroups,
         min_confidence: float | None,
         temperature: float,
         calibration: Knots | None,
@@ -107,6 +117,8 @@ class ContextTagger(NerPipe):
         super().__init__(
             vocab,
             name,
+            make_head=make_head,
+            label_groups=label_groups,
             min_confidence=min_confidence,
             temperature=temperature,
             calibration=calibration,
@@ -187,7 +199,10 @@ class ContextTagger(NerPipe):
         preset_words = self._find_preset_words(docs, batch)
         emissions = self._compute_emissions(batch)
         self._mask_entity_tags(emissions, preset_words)
-        spans = self._decode(emissions, batch.sentence_lengths)
+        spans = get_first_entities(batch, self.network, self.get_decoding_settings())
+        # The detector decodes without the mask of preset words.
+        if spans is None or preset_words:
+            spans = self._decode(emissions, batch.sentence_lengths)
         entities = first_entities = batch.group_spans_by_doc(spans)
         augmented, sentences = self._encode_with_references(docs, batch, dropout=0.0)
         if sentences:

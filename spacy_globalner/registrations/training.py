@@ -1,4 +1,4 @@
-"""Registered encoders, and the batcher, reader and callbacks for training."""
+"""Registered encoders and heads, and the batcher, reader, logger and callbacks for training."""
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -39,6 +39,31 @@ def make_bilstm_encoder(
     return BiLstmEncoder(
         width=width, filters=filters, dropout=dropout, vector_dropout=vector_dropout
     )
+
+
+@registry.architectures("spacy-globalner.TaggingHead.v1")
+def make_tagging_head_factory() -> Any:
+    """Return the function from (input_width, label_count) to a linear layer under a CRF."""
+    from ..nn.head import TaggingHead
+
+    return TaggingHead
+
+
+@registry.architectures("spacy-globalner.DocumentHead.v1")
+def make_document_head_factory(attention_width: int = 64) -> Any:
+    """Return the function that creates MEID's head, whose scorers have `attention_width` units."""
+    from ..nn.meid import DocumentHead
+
+    if attention_width < 4:
+        raise ValueError(f"`attention_width` must be at least 4, got {attention_width}.")
+    return partial(DocumentHead, attention_width=attention_width)
+
+
+@registry.loggers("spacy-globalner.ProgressLogger.v1")
+def make_progress_logger() -> Callable[..., Any]:
+    from ..training.logger import set_up_logger
+
+    return set_up_logger
 
 
 @registry.batchers("spacy-globalner.Batcher.v1")
@@ -100,6 +125,14 @@ def make_fine_tune_setup(
         head_rate_factor=head_rate_factor,
         references=references or [],
     )
+
+
+@registry.callbacks("spacy-globalner.WarmStart.v1")
+def make_warm_start(pipeline: str | None) -> Callable[[Any], Any]:
+    """Load the weights of the pipeline directory `pipeline`, if any, after initialization."""
+    from ..training.weights import load_initial_weights
+
+    return partial(load_initial_weights, pipeline=pipeline)
 
 
 @registry.callbacks("spacy-globalner.AverageWeights.v1")

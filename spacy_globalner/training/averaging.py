@@ -7,8 +7,7 @@ from spacy.language import Language
 from torch import Tensor
 
 from ..pipeline.base.component import check_probability
-from ..pipeline.base.torch_pipe import TorchPipe
-from ..pipeline.encoder import Encoder
+from .weights import get_trainable_weights
 
 
 class WeightAverager:
@@ -33,15 +32,10 @@ class WeightAverager:
         step = progress["step"]
         if not self.first_step <= step <= self.last_step:
             return
-        weights = _get_trainable_weights(nlp)
+        weights = list(get_trainable_weights(nlp).values())
         if step == self.first_step:
             self._means = [weight.clone() for weight in weights]
         for mean, weight in zip(self._means, weights, strict=True):
             mean.lerp_(weight, 1 / (1 + step - self.first_step))
             if step == self.last_step:
                 weight.copy_(mean)
-
-
-def _get_trainable_weights(nlp: Language) -> list[Tensor]:
-    networks = [pipe.network for _, pipe in nlp.pipeline if isinstance(pipe, Encoder | TorchPipe)]
-    return [weight for net in networks for weight in net.parameters() if weight.requires_grad]

@@ -16,6 +16,8 @@ from spacy.tokens import DocBin
 from weasel.cli.run import project_run
 from weasel.util import get_checksum, load_project_config
 
+from scripts.english import reader  # noqa: F401 (It registers the functions of english-*.cfg.)
+
 from ..training.test_fine_tuning import write_inputs
 from ..util import SENTENCES, list_entities, make_doc, make_ontonotes_part, run_python
 
@@ -285,6 +287,8 @@ def test_configs_build_their_pipelines(path, trained_path, tmp_path):
     _, filled = fill_config(tmp_path / "filled.cfg", tmp_path / "base.cfg", silent=True)
     nlp = spacy.util.load_model_from_config(filled)
     spacy.registry.resolve(nlp.config.interpolate()["training"])
+    if "optimizer" in config.get("training", {}):
+        assert config["training"]["logger"] == {"@loggers": "spacy-globalner.ProgressLogger.v1"}
     assert nlp.resume_training().L2 > 0
     assert "doc.ents" in nlp.get_pipe_meta(nlp.pipe_names[-1]).assigns
 

@@ -116,7 +116,7 @@ def test_gold_spans_inside_a_token_are_reported_and_unannotated(encoder_path):
     example = Example(nlp.make_doc(gold.text), gold)
     with pytest.warns(UserWarning, match="inside a token: 1"):
         nlp.initialize(lambda: [example])
-    allowed = make_tag_mask(example, Segmentation(example.predicted), {"LOC": 0}, 1)
+    allowed = make_tag_mask(example, Segmentation(example.predicted), {"LOC": 0}, 1, {})
     assert allowed.sum(1).tolist() == [1, 5]
 
 

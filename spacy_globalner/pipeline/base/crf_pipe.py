@@ -15,11 +15,16 @@ from ...nn.biluo import OUTSIDE
 from ...nn.head import TaggingHead
 from ..shared.encoding import CHUNK_WORDS, DocEncoding, EncodedBatch, split_into_chunks
 from .component import GetExamples
-from .tag_mask import count_misaligned, make_tag_mask
+from .tag_mask import LabelGroups, count_misaligned, make_tag_mask
 from .torch_pipe import TorchPipe
 
 # The transition scores are few, and each needs large updates.
 CRF_RATE_FACTOR = 10.0
+
+TAGGING_HEAD = {"@architectures": "spacy-globalner.TaggingHead.v1"}
+
+# Creates a head from the input width and the label count, which only initialization determines.
+HeadFactory = Callable[..., TaggingHead]
 
 
 class CrfPipe(TorchPipe):
@@ -27,6 +32,8 @@ class CrfPipe(TorchPipe):
 
     vocab: The shared vocabulary.
     name: The component's name in the pipeline.
+    make_head: The config's `model`.
+    label_groups: In training, the entity types that each ambiguous gold label allows.
     learn_rate_factor: The head's learning rate, as a multiple of the encoder's.
     crf_rate_factor: The learning rate of the CRF's transitions, as a multiple of the head's.
     scorer: The function that `score` calls.
@@ -37,12 +44,18 @@ class CrfPipe(TorchPipe):
         vocab: Vocab,
         name: str,
         *,
+        make_head: HeadFactory,
+        label_groups: LabelGroups,
         learn_rate_factor: float,
         crf_rate_factor: float,
         scorer: Callable[..., dict[str, Any]],
     ) -> None:
         super().__init__(vocab, name, learn_rate_factor=learn_rate_factor)
+        if not all(label_groups.values()):
+            raise ValueError(f"Each of `label_groups` needs at least 1 label, got {label_groups}.")
         self.cfg["types"] = []
+        self.make_head = make_head
+        self.label_groups = label_groups
         self.scorer = scorer
         self.crf_rate_factor = crf_rate_factor
 
@@ -94,7 +107,8 @@ class CrfPipe(TorchPipe):
         corpus_labels: set[str] = set()
         misaligned_count = 0
         for example in get_examples():
-            corpus_labels.update(entity.label_ for entity in example.reference.ents)
+            for entity in example.reference.ents:
+                corpus_labels.update(self.label_groups.get(entity.label_, [entity.label_]))
             misaligned_count += count_misaligned(example)
         if misaligned_count:
             warnings.warn(
@@ -125,7 +139,7 @@ class CrfPipe(TorchPipe):
         raise NotImplementedError
 
     def _make_network(self, input_width: int) -> TaggingHead:
-        return TaggingHead(input_width, len(self.labels))
+        return self.make_head(input_width, len(self.labels))
 
     def _get_saved_width(self, weights: dict[str, Tensor]) -> int:
         return weights["linear.weight"].shape[1]
@@ -154,7 +168,9 @@ class CrfPipe(TorchPipe):
         label_ids = {name: labels.index(self.get_output_label(name)) for name in self.cfg["types"]}
         return torch.cat(
             [
-                make_tag_mask(example, encoding.segmentation, label_ids, len(labels))
+                make_tag_mask(
+                    example, encoding.segmentation, label_ids, len(labels), self.label_groups
+                )
                 for example, encoding in zip(examples, batch.encodings, strict=True)
             ]
         ).to(batch.hidden_states.device)

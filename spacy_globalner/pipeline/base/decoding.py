@@ -1,6 +1,6 @@
 """Decoding of CRF emissions to entities with calibrated confidences."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy
@@ -9,6 +9,7 @@ from torch import Tensor
 
 from ...nn.biluo import decode_spans
 from ...nn.crf import BiluoCRF
+from ...nn.posterior import Posterior
 from ..shared.encoding import ScoredSpan
 from .crf_pipe import split_emissions
 
@@ -68,27 +69,42 @@ def decode_entities(
     settings: DecodingSettings,
 ) -> list[ScoredSpan]:
     """Decode non-overlapping entities in text order. Their bounds are rows of `emissions`."""
-    min_confidence, temperature, calibration = settings
     entities = []
     for offset, chunk, lengths in split_emissions(emissions, sentence_lengths):
-        posterior = crf.compute_posterior(chunk, lengths, temperature)
-        if min_confidence is None:
-            spans = list(decode_spans(crf.viterbi_decode(chunk, lengths).tolist()))
-        else:
-            threshold = calibration.invert(min_confidence) if calibration else min_confidence
-            spans = posterior.decode_best_spans(threshold, MAX_ENTITY_WORDS)
-        if not spans:
-            continue
-        starts, ends, label_ids = torch.as_tensor(numpy.array(spans), device=chunk.device).T
-        probabilities = posterior.compute_span_probabilities(starts, ends).gather(
-            1, label_ids[:, None]
-        )
-        confidences = probabilities[:, 0].tolist()
-        if calibration:
-            confidences = calibration.apply(confidences)
-        entities += [
-            ScoredSpan(offset + start, offset + end, labels[label_id], confidence)
-            for (start, end, label_id), confidence in zip(spans, confidences, strict=True)
-            if not calibration or confidence >= (min_confidence or 0.0)
-        ]
+        posterior = crf.compute_posterior(chunk, lengths, settings.temperature)
+        spans = decode_posterior(crf, posterior, chunk, lengths, labels, settings)
+        entities += shift_spans(spans, offset)
     return entities
+
+
+def decode_posterior(
+    crf: BiluoCRF,
+    posterior: Posterior,
+    emissions: Tensor,
+    sentence_lengths: Sequence[int],
+    labels: Sequence[str],
+    settings: DecodingSettings,
+) -> list[ScoredSpan]:
+    """Decode one chunk of `emissions`, given its `posterior` at `settings.temperature`."""
+    min_confidence, _, calibration = settings
+    if min_confidence is None:
+        spans = list(decode_spans(crf.viterbi_decode(emissions, sentence_lengths).tolist()))
+    else:
+        threshold = calibration.invert(min_confidence) if calibration else min_confidence
+        spans = posterior.decode_best_spans(threshold, MAX_ENTITY_WORDS)
+    if not spans:
+        return []
+    starts, ends, label_ids = torch.as_tensor(numpy.array(spans), device=emissions.device).T
+    probabilities = posterior.compute_span_probabilities(starts, ends).gather(1, label_ids[:, None])
+    confidences = probabilities[:, 0].tolist()
+    if calibration:
+        confidences = calibration.apply(confidences)
+    return [
+        ScoredSpan(start, end, labels[label_id], confidence)
+        for (start, end, label_id), confidence in zip(spans, confidences, strict=True)
+        if not calibration or confidence >= (min_confidence or 0.0)
+    ]
+
+
+def shift_spans(spans: Iterable[ScoredSpan], offset: int) -> list[ScoredSpan]:
+    return [ScoredSpan(start + offset, end + offset, label, p) for start, end, label, p in spans]

@@ -15,8 +15,9 @@ from ...nn.biluo import OUTSIDE
 from ...nn.crf import IMPOSSIBLE
 from ..shared.encoding import EncodedBatch, ScoredSpan
 from ..shared.tagging_state import TaggingState, make_span_key
-from .crf_pipe import CRF_RATE_FACTOR, CrfPipe
+from .crf_pipe import CRF_RATE_FACTOR, CrfPipe, HeadFactory
 from .decoding import Calibration, DecodingSettings, Knots, decode_entities
+from .tag_mask import LabelGroups
 
 Inherit = Literal["inherit"]
 INHERIT: Inherit = "inherit"
@@ -29,13 +30,11 @@ SCORE_WEIGHTS: dict[str, Any] = {"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "e
 class NerPipe(CrfPipe):
     """Replaces the entities of an earlier NerPipe on the same encoder, and keeps all others.
 
-    vocab: The shared vocabulary.
-    name: The component's name in the pipeline.
+    The other parameters are CrfPipe's.
+
     min_confidence: The minimum calibrated confidence of an entity, or None for Viterbi decoding.
     temperature: The divisor of the CRF's scores.
     calibration: The [raw, calibrated] knots of a monotone map of the confidences, or None.
-    learn_rate_factor: The head's learning rate, as a multiple of the encoder's.
-    crf_rate_factor: The learning rate of the CRF's transitions, as a multiple of the head's.
 
     A setting that is "inherit", or a `calibration` of None, has the value of the earlier NerPipe.
     """
@@ -45,6 +44,8 @@ class NerPipe(CrfPipe):
         vocab: Vocab,
         name: str,
         *,
+        make_head: HeadFactory,
+        label_groups: LabelGroups,
         min_confidence: float | Inherit | None,
         temperature: float | Inherit,
         calibration: Knots | None,
@@ -54,6 +55,8 @@ class NerPipe(CrfPipe):
         super().__init__(
             vocab,
             name,
+            make_head=make_head,
+            label_groups=label_groups,
             learn_rate_factor=learn_rate_factor,
             crf_rate_factor=crf_rate_factor,
             scorer=get_ner_prf,

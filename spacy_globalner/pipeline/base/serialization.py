@@ -13,8 +13,8 @@ from ...io.versions import check_version
 
 FORMAT = 3
 
-_CFG = "cfg"
-_WEIGHTS = "weights.safetensors"
+CFG_FILE = "cfg"
+WEIGHTS_FILE = "weights.safetensors"
 
 State = tuple[dict[str, Any], dict[str, Tensor]]
 
@@ -49,12 +49,14 @@ class SerializationMixin:
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
         """Load the component in place from the directory `path`."""
-        return self._load_files({name: Path(path, name).read_bytes() for name in (_CFG, _WEIGHTS)})
+        return self._load_files(
+            {name: Path(path, name).read_bytes() for name in (CFG_FILE, WEIGHTS_FILE)}
+        )
 
     def _load_files(self, files: dict[str, bytes]) -> Self:
         try:
-            cfg: Any = srsly.json_loads(files[_CFG])
-            weights = safetensors.torch.load(files[_WEIGHTS])
+            cfg: Any = srsly.json_loads(files[CFG_FILE])
+            weights = safetensors.torch.load(files[WEIGHTS_FILE])
         except (ValueError, SafetensorError) as error:
             raise ValueError(f"The saved '{self.name}' is truncated or corrupt: {error}") from None
         version = cfg.pop("format", None)
@@ -67,6 +69,6 @@ class SerializationMixin:
 def dump_state(cfg: dict[str, Any], weights: dict[str, Tensor]) -> dict[str, bytes]:
     """Serialize `cfg` and `weights` to the contents of a component's files, by file name."""
     return {
-        _CFG: srsly.json_dumps({"format": FORMAT, **cfg}).encode(),
-        _WEIGHTS: safetensors.torch.save({k: v.contiguous() for k, v in weights.items()}),
+        CFG_FILE: srsly.json_dumps({"format": FORMAT, **cfg}).encode(),
+        WEIGHTS_FILE: safetensors.torch.save({k: v.contiguous() for k, v in weights.items()}),
     }

@@ -15,11 +15,19 @@ from ...segmentation import Segmentation
 
 _IOB_OUTSIDE = 2
 
+LabelGroups = Mapping[str, Sequence[str]]
+
 
 def make_tag_mask(
-    example: Example, segmentation: Segmentation, label_ids: Mapping[str, int], label_count: int
+    example: Example,
+    segmentation: Segmentation,
+    label_ids: Mapping[str, int],
+    label_count: int,
+    label_groups: LabelGroups,
 ) -> Tensor:
     """Build (words, tags). `label_ids` maps each entity type of the corpus to the head's label.
+
+    A gold label that is only a key of `label_groups` allows each of that group's types.
 
     Any tag is allowed at a word that is unannotated, that a gold entity covers only in part, or
     whose gold entity crosses a sentence boundary. If the gold Doc has `annotated_labels`, a word
@@ -34,15 +42,18 @@ def make_tag_mask(
     is_outside, entities = _align_gold(example)
     mask = outside_tags | ~is_outside[segmentation.tokens, None]
     for entity in entities:
-        if entity.label_ not in label_ids:
+        label = entity.label_
+        allowed_types = [label] if label in label_ids else label_groups.get(label, [label])
+        if unknown_types := [name for name in allowed_types if name not in label_ids]:
             raise ValueError(
-                f"The corpus has the label {entity.label_!r}, which isn't among "
+                f"The corpus has the label {unknown_types[0]!r}, which isn't among "
                 f"{sorted(label_ids)}. Call `add_label` on each component with labels first."
             )
         start, end = segmentation.get_word_range(entity.start, entity.end)
         if start < end and segmentation.is_within_sentence(start, end):
             mask[start:end] = False
-            mask[range(start, end), encode_span(end - start, label_ids[entity.label_])] = True
+            for name in allowed_types:
+                mask[range(start, end), encode_span(end - start, label_ids[name])] = True
     return torch.from_numpy(mask)
 
 
