@@ -82,7 +82,8 @@ def test_a_shared_head_has_one_loss_and_one_posterior(encoder_path, crf_calls, t
     assert crf_calls == ["compute_posterior"]
     nlp.to_disk(tmp_path)
     for copy in (spacy.load(tmp_path, exclude=["context_tagger"]), pickle.loads(pickle.dumps(nlp))):
-        assert [span.text for span in copy("Visit Lima").spans["mentions"]] == ["Lima"]
+        doc = copy("Visit Lima")
+        assert [span.text for span in doc.spans["mentions"]] == ["Lima"]
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,6 @@
 
 import random
 import re
-from difflib import SequenceMatcher
 from itertools import islice
 from pathlib import Path
 
