@@ -5,6 +5,7 @@ import json
 import math
 import re
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 from .text import replace_surrogates
@@ -13,6 +14,26 @@ _STRING = r"""(?:'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*")"""
 # How pandas writes a list to a CSV file. A NumPy array has no commas.
 _PRINTED_LIST = re.compile(rf"\[\s*(?:{_STRING}[\s,]*)*\]")
 _LIST_START = re.compile(r"""\[\s*["'\]]|\[\d.*,""")
+
+
+@dataclass(frozen=True)
+class FormattedCell:
+    """A spreadsheet cell whose text differs from `str(value)`, such as 1.1 shown as "1.10".
+
+    error: Why the cell can't serve as text, starting with its address, or "".
+    """
+
+    value: Any
+    text: str
+    error: str = ""
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def get_cell_value(cell: Any) -> Any:
+    """Return the value of a FormattedCell, or any other `cell` itself."""
+    return cell.value if isinstance(cell, FormattedCell) else cell
 
 
 def parse_text_cell(value: Any, column: str | None, location: str) -> str:
@@ -24,6 +45,8 @@ def parse_text_cell(value: Any, column: str | None, location: str) -> str:
         return ""
     if isinstance(value, (dict, list, tuple)):
         raise ValueError(f"{location}: `{column}` must be text, not a {type(value).__name__}.")
+    if isinstance(value, FormattedCell) and value.error:
+        raise ValueError(f"{location}: `{column}` can't be read: {value.error}")
     if isinstance(value, bytes):
         try:
             return value.decode().strip()
@@ -34,7 +57,7 @@ def parse_text_cell(value: Any, column: str | None, location: str) -> str:
 
 def parse_list_cell(value: Any, column: str | None, location: str) -> tuple[str, ...]:
     """Return the items of a list, of a JSON or Python list literal, or of text split at | or ;."""
-    if not isinstance(value, list):
+    if not isinstance(value, list | tuple):
         text = parse_text_cell(value, column, location)
         if _LIST_START.match(text):
             value = _parse_list(text, column, location)

@@ -4,18 +4,26 @@ import csv
 import logging
 import re
 from collections import deque
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, islice
 
 from .errors import MAX_CHARS, ErrorHandler, InvalidRecordError
 from .files import File
-from .header import HEADER_LINES, Row, make_records, score_header, warn_of_skipped_title
+from .header import (
+    HEADER_LINES,
+    Row,
+    make_header_row,
+    make_records,
+    score_header,
+    warn_of_skipped_title,
+)
 from .text import Line, find_line_error, read_raw_lines
 
 _MAX_HEADER_CHARS = 20_000
 _MAX_QUOTE_WARNINGS = 10
 _DELIMITERS = ",;\t|"
 _DELIMITER_HINT = re.compile(r'"?sep=([^"])"?[,;\t]*[\r\n]*', re.IGNORECASE)
+_DOS_END_OF_FILE = "\x1a"
 _INCH_MARK = re.compile(r'\d"')
 
 logger = logging.getLogger(__name__)
@@ -27,8 +35,12 @@ def read_delimited(
     default_delimiter: str,
     on_error: ErrorHandler,
     encoding: str,
+    header: Sequence[str] = (),
 ) -> Iterator[tuple[str, dict[str, str]]]:
-    """Yield the location and record of each row. `names` identify the header and delimiter."""
+    """Yield the location and record of each row.
+
+    `names` identify the header and the delimiter, unless the file has none and `header` is given.
+    """
     # The limit is process-wide, so it is never lowered.
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CHARS))
     lines = read_raw_lines(path, encoding)
@@ -40,11 +52,20 @@ def read_delimited(
         head = list(islice((line for line in lines if line[1].strip()), HEADER_LINES))
         if not head:
             return
-    start, delimiter = _find_header(head, delimiters, names)
+    if header:
+        first_line = next(line for _, line in head if line.strip())[:_MAX_HEADER_CHARS]
+        delimiter = max(delimiters, key=lambda d: min(first_line.count(d), len(header) - 1))
+        start = next(index for index, (_, line) in enumerate(head) if line.strip())
+    else:
+        start, delimiter = _find_header(head, delimiters, names)
     if any(line.strip(f'{delimiter} "\r\n') for _, line in head[:start]):
         warn_of_skipped_title(head[start][0])
     parser = _RowParser(chain(head[start:], lines), delimiter, encoding)
-    yield from make_records(parser.read_rows(on_error), on_error)
+    rows = parser.read_rows(on_error)
+    if header:
+        first_rows = list(islice(rows, 1))
+        rows = chain([make_header_row(header, first_rows)], first_rows, rows)
+    yield from make_records(rows, on_error)
 
 
 def _find_header(head: list[Line], delimiters: str, names: Collection[str]) -> tuple[int, str]:
@@ -100,6 +121,8 @@ class _RowParser:
 
     def _parse_row(self, first_line: Line) -> list[str]:
         location, text = first_line[0], first_line[1].rstrip("\r\n")
+        if text == _DOS_END_OF_FILE:
+            return []
         if not self._width:
             self._is_padded = f"{self._delimiter} " in text
         # Otherwise leading spaces belong to the cell, and offsets into it count them.

@@ -18,6 +18,10 @@ class InvalidRecordError(ValueError):
         return f"{self.location}: {self.reason}"
 
 
+class HeaderError(ValueError):
+    """The row that was taken for a table's header is not a valid one."""
+
+
 ErrorHandler = Callable[[InvalidRecordError], None]
 
 

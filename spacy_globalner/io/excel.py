@@ -1,9 +1,7 @@
 """Reading and writing Excel workbooks with openpyxl."""
 
-import datetime
 import logging
 import re
-import warnings
 import zipfile
 import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -13,11 +11,18 @@ from typing import IO, Any
 
 import openpyxl
 from openpyxl.cell import WriteOnlyCell
-from openpyxl.utils.escape import unescape
 
-from .errors import ErrorHandler
+from .errors import ErrorHandler, InvalidRecordError
 from .files import File, open_seekable
-from .header import HEADER_LINES, Row, is_blank, make_records, score_header, warn_of_skipped_title
+from .header import (
+    HEADER_LINES,
+    Row,
+    make_header_row,
+    make_records,
+    score_header,
+    warn_of_skipped_title,
+)
+from .sheets import SheetReader, UnsavedFormula
 
 # Excel's limits.
 MAX_SHEET_ROWS = 1_048_576
@@ -26,7 +31,6 @@ MAX_CELL_CHARS = 32_767
 # XML can't hold most of these and normalizes CR, so the format writes them as _xHHHH_.
 _NEEDS_ESCAPE = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 _CONTINUATION = re.compile(r"(.+) \(continued \d+\)")
-_ZERO_PADDED_FORMAT = re.compile("00+")
 # SyntaxError is the base class of the XML parsers' errors.
 _READ_ERRORS = (zipfile.BadZipFile, zlib.error, KeyError, SyntaxError, EOFError, OSError)
 
@@ -34,34 +38,37 @@ logger = logging.getLogger(__name__)
 
 
 def read_excel(
-    path: File, names: Collection[str], on_error: ErrorHandler
+    path: File, names: Collection[str], on_error: ErrorHandler, header: Sequence[str] = ()
 ) -> Iterator[tuple[str, dict[str, Any]]]:
     """Yield the rows of each visible sheet whose header has one of `names`.
 
-    If none has, read the first sheet. A formula gives the value that was saved with it.
+    If none has, or if the table has no header and `header` gives one, read the first sheet.
+    A formula gives the value that was saved with it.
     """
     with open_seekable(path) as file:
         try:
-            with warnings.catch_warnings(action="ignore"):  # About styles and drawings.
-                workbook = openpyxl.load_workbook(file, read_only=True, data_only=True)
-            with closing(workbook):
-                sheets = [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
-                yield from _read_sheets(path, sheets, names, on_error)
+            with closing(SheetReader(file, str(path))) as reader:
+                sheets = reader.read_sheets()
+                yield from _read_tables(path, sheets, names, on_error, header)
         except _READ_ERRORS as error:
             raise ValueError(
                 f"{path} is truncated, corrupt, encrypted or not an .xlsx workbook: {error}"
             ) from None
 
 
-def _read_sheets(
-    path: File, sheets: Sequence[Any], names: Collection[str], on_error: ErrorHandler
+def _read_tables(
+    path: File,
+    sheets: Iterable[tuple[str, Iterator[Row]]],
+    names: Collection[str],
+    on_error: ErrorHandler,
+    header: Sequence[str],
 ) -> Iterator[tuple[str, dict[str, Any]]]:
     tables = []
-    for sheet in sheets:
-        rows = _read_rows(sheet, f"{path}, sheet {sheet.title!r}")
+    for title, rows in sheets:
         if head := list(islice(rows, HEADER_LINES)):
-            scores = [score_header(cells, names) for _, cells in head]
-            tables.append((sheet.title, max(scores)[0], scores.index(max(scores)), head, rows))
+            scores = [(0, 0)] if header else [score_header(cells, names) for _, cells in head]
+            head = [make_header_row(header, head), *head] if header else head
+            tables.append((title, max(scores)[0], scores.index(max(scores)), head, rows))
     has_known_header = any(match_count for _, match_count, *_ in tables)
     for index, (title, match_count, start, head, rows) in enumerate(tables):
         if not match_count and (has_known_header or index):
@@ -76,29 +83,11 @@ def _read_sheets(
             for location, cells in chain(head[start:], rows)
         )
         for location, record in make_records(padded_rows, on_error):
-            yield location, _join_continuations(record)
-
-
-def _read_rows(sheet: Any, location: str) -> Iterator[Row]:
-    # Some programs store wrong dimensions, which would hide rows and columns.
-    sheet.reset_dimensions()
-    for number, row in enumerate(sheet.iter_rows(), 1):
-        cells = list(map(_get_cell_value, row))
-        while cells and is_blank(cells[-1]):
-            cells.pop()
-        if cells:
-            yield f"{location}, row {number}", cells
-
-
-def _get_cell_value(cell: Any) -> Any:
-    value = cell.value
-    if isinstance(value, str):
-        return unescape(value)
-    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
-        return value.date()
-    if type(value) is int and _ZERO_PADDED_FORMAT.fullmatch(cell.number_format):
-        return str(value).zfill(len(cell.number_format))  # An ID such as 007.
-    return value
+            if unsaved := next((c for c in record.values() if isinstance(c, UnsavedFormula)), None):
+                content = {name: str(value) for name, value in record.items() if value is not None}
+                on_error(InvalidRecordError(location, unsaved.error, content))
+            else:
+                yield location, _join_continuations(record)
 
 
 def _join_continuations(record: dict[str, Any]) -> dict[str, Any]:

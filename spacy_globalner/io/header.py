@@ -2,11 +2,11 @@
 
 import logging
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
 from .columns import normalize_column_name
-from .errors import ErrorHandler, InvalidRecordError
+from .errors import ErrorHandler, HeaderError, InvalidRecordError
 
 # How many lines at the top of a table are searched for its header.
 HEADER_LINES = 30
@@ -30,6 +30,13 @@ def score_header(cells: Iterable[Any], names: Collection[str]) -> tuple[int, int
 def warn_of_skipped_title(location: str) -> None:
     """Log that the rows above the header at `location` were not read."""
     logger.warning("%s: using this row as the header, and skipping the text above.", location)
+
+
+def make_header_row(header: Sequence[str], head: Sequence[Row]) -> Row:
+    """Make a header for a table that has none. Further columns of its rows `head` are unnamed."""
+    width = max(len(cells) for _, cells in head)
+    names = [*header, *[""] * (width - len(header))]
+    return head[0][0], [name.strip() or f"column {n}" for n, name in enumerate(names, 1)]
 
 
 def make_records(rows: Iterable[Row], on_error: ErrorHandler) -> Iterator[tuple[str, dict]]:
@@ -65,7 +72,7 @@ def _make_header(cells: Iterable[Any], location: str) -> list[str]:
         names.pop()
     header = [name or f"column {number}" for number, name in enumerate(names, 1)]
     if duplicates := [name for name, count in Counter(header).items() if count > 1]:
-        raise ValueError(
+        raise HeaderError(
             f"{location}: the header has {duplicates} more than once. Rename a column."
         )
     return header

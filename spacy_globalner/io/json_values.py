@@ -1,6 +1,7 @@
 """Reading JSON Lines, a JSON array, or a sequence of indented JSON objects."""
 
 import json
+from collections import Counter
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from typing import Any
@@ -13,8 +14,21 @@ from .text import DEFAULT_ENCODING, Line, decode_blocks, find_line_error, read_l
 
 _BLOCK_CHARS = 65_536
 _MAX_DEPTH = 200
+_REPEATED_KEY = "an object has the key {!r} more than once"
 
 _Records = Iterator[tuple[str, dict[str, Any]]]
+
+
+def _make_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Reject a repeated key, of whose values a dict would keep only the last."""
+    record = dict(pairs)
+    if len(record) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise ValueError(_REPEATED_KEY.format(key))
+    return record
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_make_object)
 
 
 def read_json(
@@ -34,7 +48,7 @@ def parse_records(lines: Iterable[Line], on_error: ErrorHandler = raise_error) -
         if not line.strip():
             continue
         try:
-            value = json.loads(line)
+            value = _DECODER.decode(line)
         except json.JSONDecodeError as error:
             reason = f"not valid JSON ({error.msg}, column {error.colno}). "
             reason += "Each line must hold one whole object."
@@ -88,6 +102,7 @@ def _read_events(path: File, encoding: str) -> Iterator[tuple[int, int, str, Any
 def _read_values(path: File, on_error: ErrorHandler, encoding: str) -> _Records:
     depth = record_count = start = 0
     location = f"{path}, line 1"
+    key_sets: list[set[str]] = []
     for line_number, position, event, value in _read_events(path, encoding):
         if position - start > MAX_CHARS:
             raise make_length_error(location, "record")
@@ -98,6 +113,14 @@ def _read_values(path: File, on_error: ErrorHandler, encoding: str) -> _Records:
             location, start = f"{path}, record {record_count}, line {line_number}", position
             builder = ijson.ObjectBuilder()
         builder.event(event, value)
+        if event == "start_map":
+            key_sets.append(set())
+        elif event == "end_map":
+            key_sets.pop()
+        elif event == "map_key":
+            if value in key_sets[-1]:
+                raise ValueError(f"{location}: {_REPEATED_KEY.format(value)}.")
+            key_sets[-1].add(value)
         depth += event.startswith("start_") - event.startswith("end_")
         if depth > _MAX_DEPTH:
             raise ValueError(f"{location}: the JSON is nested more than {_MAX_DEPTH} deep.")

@@ -1,7 +1,7 @@
 """The reader of records, for every table format."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from pathlib import PurePath
 from typing import Any
@@ -46,6 +46,7 @@ def read_records(
     names: Collection[str],
     *,
     encoding: str = DEFAULT_ENCODING,
+    header: Sequence[str] = (),
     relative_path: PurePath | None = None,
     skip_others: bool = False,
     on_error: ErrorHandler = raise_error,
@@ -55,15 +56,18 @@ def read_records(
     path: The file, which may be compressed.
     names: The columns that the caller expects. They distinguish a header from a title above it.
     encoding: The encoding of a text format.
+    header: The names of the first columns of a CSV, TSV or Excel file that has no header.
     relative_path: The file's path from `walk`. Its Hive partitions become columns.
     skip_others: Whether Parquet's images and embeddings, unless in `names`, are read as None.
     on_error: Called with each invalid record, which is then skipped.
     """
     file_type = get_file_type(path)
+    if header and file_type in (*JSONL, ".parquet"):
+        raise ValueError(f"{path} names its own columns. --header is for CSV, TSV and Excel.")
     if file_type in JSONL:
         records = read_json(path, on_error, encoding=encoding)
     elif file_type in _DELIMITERS:
-        records = read_delimited(path, names, _DELIMITERS[file_type], on_error, encoding)
+        records = read_delimited(path, names, _DELIMITERS[file_type], on_error, encoding, header)
     elif file_type == ".parquet":
         from .parquet import read_parquet
 
@@ -71,7 +75,7 @@ def read_records(
     elif file_type in EXCEL:
         from .excel import read_excel
 
-        records = read_excel(path, names, on_error)
+        records = read_excel(path, names, on_error, header)
     else:
         raise ValueError(f"Can't read {path}: a table's name must end in {', '.join(TABLES)}.")
     if partitions := parse_partitions(relative_path):

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path, PurePath
 from typing import Any, Literal, NamedTuple
 
+from ..io.cells import get_cell_value
 from ..io.columns import find_columns
 from ..io.directories import walk
 from ..io.errors import MAX_CHARS, ErrorHandler, InvalidRecordError, raise_error
@@ -145,7 +146,8 @@ class Input(NamedTuple):
                 column = find_text_column(fields, self.text_column)
                 if column is not None:
                     fields[column] = _convert_text_cell(fields[column], file_type)
-                fields = _get_json_adapter().dump_python(fields, mode="json")
+                values = {name: get_cell_value(cell) for name, cell in fields.items()}
+                fields = _get_json_adapter().dump_python(values, mode="json")
             yield location, fields, None
 
     def _read_lines(self, file: File, on_error: ErrorHandler) -> Iterator[_RawRecord]:

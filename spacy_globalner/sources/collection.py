@@ -1,7 +1,7 @@
 """Reading a collection of entries: a table, a list of names, or a directory of files."""
 
 import logging
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -9,13 +9,14 @@ from typing import Any
 from ..io.cells import parse_text_cell
 from ..io.columns import find_columns
 from ..io.directories import walk
+from ..io.errors import HeaderError
 from ..io.files import JSONL, TEXTS, File, get_file_type, strip_compression_suffix
 from ..io.header import HEADER_LINES
 from ..io.records import TABLES, is_table, read_records
 from ..io.text import DEFAULT_ENCODING, read_lines, read_text
 from .columns import TICKER_NAMES, Columns
 from .entry import CATEGORY_COLUMNS, Entry
-from .rows import RowParser
+from .rows import HEADER_HINT, RowParser
 
 __all__ = ["Columns", "Entry", "Row", "parse_rows", "read_collection"]
 
@@ -30,6 +31,7 @@ def read_collection(
     *,
     encoding: str = DEFAULT_ENCODING,
     label: str = "",
+    header: str | Sequence[str] = (),
 ) -> Iterator[Entry]:
     """Yield the entries of a collection.
 
@@ -38,8 +40,14 @@ def read_collection(
     columns: The column for each field of an entry.
     encoding: The encoding of text formats.
     label: The label of entries that have none of their own.
+    header: The names of the first columns of a table that has no header, as a list or separated
+        by commas. A column with no name isn't read.
     """
-    yield from _apply_label(_read_path(Path(path), columns, encoding), label)
+    names = header.split(",") if header and isinstance(header, str) else header
+    try:
+        yield from _apply_label(_read_path(Path(path), columns, encoding, names), label)
+    except HeaderError as error:
+        raise ValueError(f"{error} {HEADER_HINT}") from None
 
 
 def parse_rows(
@@ -53,12 +61,11 @@ def parse_rows(
     return _apply_label(RowParser("The list", columns, has_header=False).parse(records), label)
 
 
-def _make_record(location: str, row: object) -> tuple[str, Mapping[str, Any]]:
+def _make_record(location: str, row: object) -> tuple[str, Mapping[str, Any] | Entry]:
     if isinstance(row, str):
-        return location, {"title": row}
+        return location, Entry(row, "")
     if isinstance(row, Entry):
-        fields = row._asdict()
-        return location, {**fields.pop("attributes"), **fields}
+        return location, row
     if not isinstance(row, Mapping):
         raise ValueError(f"{location}: expected a dict or a name, got {type(row).__name__}.")
     return location, {str(column): value for column, value in row.items()}
@@ -70,18 +77,22 @@ def _apply_label(entries: Iterator[Entry], label: str) -> Iterator[Entry]:
     return (entry if entry.label else entry._replace(label=label) for entry in entries)
 
 
-def _read_path(path: Path, columns: Columns, encoding: str) -> Iterator[Entry]:
+def _read_path(
+    path: Path, columns: Columns, encoding: str, header: Sequence[str]
+) -> Iterator[Entry]:
     if not path.exists():
         raise FileNotFoundError(f"There is no collection at {path}.")
     file_type = get_file_type(path)
     if path.is_dir() or file_type == ".zip":
         for relative_path, file in walk(path, (*TABLES, *TEXTS)):
             if _is_table(file, columns, encoding):
-                yield from _read_table(file, columns, encoding, relative_path)
+                yield from _read_table(file, columns, encoding, header, relative_path)
             else:
                 yield _read_text_entry(file, relative_path, encoding)
-    elif file_type in TABLES or (file_type == ".txt" and _has_header(path, columns, encoding)):
-        yield from _read_table(path, columns, encoding)
+    elif file_type in TABLES or (
+        file_type == ".txt" and (header or _has_header(path, columns, encoding))
+    ):
+        yield from _read_table(path, columns, encoding, header)
     elif file_type == ".txt":
         names = ((location, line.strip()) for location, line in read_lines(path, encoding=encoding))
         records = ((location, {"title": name}) for location, name in names if name)
@@ -116,11 +127,15 @@ def _has_header(path: Path, columns: Columns, encoding: str) -> bool:
 
 
 def _read_table(
-    file: File, columns: Columns, encoding: str, relative_path: PurePosixPath | None = None
+    file: File,
+    columns: Columns,
+    encoding: str,
+    header: Sequence[str],
+    relative_path: PurePosixPath | None = None,
 ) -> Iterator[Entry]:
     names = [*_list_known_columns(columns, Columns._fields), "metadata"]
     records = read_records(
-        file, names, encoding=encoding, relative_path=relative_path, skip_others=True
+        file, names, encoding=encoding, header=header, relative_path=relative_path, skip_others=True
     )
     return RowParser(str(file), columns, has_header=get_file_type(file) not in JSONL).parse(records)
 

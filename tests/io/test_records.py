@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from spacy_globalner.io.cells import FormattedCell
 from spacy_globalner.io.records import read_records
 
 
@@ -70,7 +71,7 @@ def test_a_workbook_gives_the_rows_of_each_visible_table(tmp_path, caplog):
     workbook["Hidden"].sheet_state = "hidden"
     workbook.save(tmp_path / "in.xlsx")
     (tmp_path / "in.xlsx.gz").write_bytes(gzip.compress((tmp_path / "in.xlsx").read_bytes()))
-    last = {"id": 8, "text": "b", "note": True}
+    last = {"id": 8, "text": "b", "note": FormattedCell(True, "TRUE")}
     assert (
         read(tmp_path / "in.xlsx")
         == read(tmp_path / "in.xlsx.gz")

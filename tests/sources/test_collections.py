@@ -203,7 +203,7 @@ def test_json_records_may_leave_out_a_named_column(read):
     ("content", "message"),
     [
         (f"Cities\n{CSV}", "line 2: using this row as the header"),
-        ("name,title,text\nMira,Dr,A singer.", "used `title` as the title, and not `name`"),
+        ("name,id,sku\nWren,1,W-1", "used `id` as the id, and not `sku`"),
         ("title,text,url\nOslo,A city.\nLima,Dry.", "line 2: the row has 2 of 3 cells"),
         ('title,text,aka\nOslo,A city.,"A, B"', "line 2: a comma doesn't separate aliases"),
         ("id,title,text\n1,,\n2,,\n3,Oslo,", "line 2, and 1 more: no title or text"),
@@ -251,6 +251,9 @@ def test_unknown_files_are_named_before_anything_is_read(tmp_path):
         ("c.jsonl", '{"city": "Oslo"}', r"line 1: no `title` among the fields \['city'\]"),
         ("c.csv", "Oslo\nLima\n", r"\['Oslo'\].*no header as a .txt file"),
         ("c.jsonl", '{"title": ["a"], "text": "b"}', "line 1: `title` must be text"),
+        ("c.jsonl", '{"name": "a", "name": "b"}', "line 1: .*the key 'name' more than once"),
+        ("c.json", '[{"name": "a", "name": "b"}]', "line 1: .*the key 'name' more than once"),
+        ("c.csv", "id,name\n1.23457E+11,Wren", r"line 2: the id 1.23457E\+11 has lost digits"),
         ("c.jsonl", "[1]", "line 1: expected an object"),
         ("c.jsonl", LINE + '{"a":' * 100_000, "line 2: the JSON can't be read"),
         ("c.json", "[" + '{"a":' * 1000, "line 1: the JSON is nested more than 200 deep"),
@@ -341,7 +344,7 @@ ENTRIES = st.tuples(NAMES, CELLS, ALIASES, CELLS, CELLS, CELLS).map(lambda row: 
 @given(st.lists(ENTRIES, min_size=1, max_size=4), st.sampled_from(["\n", "\r\n"]))
 def test_entries_round_trip_through_each_format(tmp_path_factory, entries, line_end):
     rows = [
-        dict(zip(Columns._fields, entry, strict=False)) | {"aliases": list(entry.aliases)}
+        dict(zip(Columns._fields[:6], entry, strict=False)) | {"aliases": list(entry.aliases)}
         for entry in entries
     ]
     flat = [row | {"aliases": json.dumps(row["aliases"])} for row in rows]
