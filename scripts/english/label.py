@@ -12,6 +12,7 @@ import typer
 from spacy.tokens import Doc
 
 from spacy_globalner.cli.progress import make_progress_bar
+from spacy_globalner.pipeline.shared.devices import require_gpu
 
 from .records import BREAK, read_records, write_records
 from .segments import LAYOUT_BREAK
@@ -40,7 +41,7 @@ def main(
     if max_words:
         selected = list(sample_records(selected, max_words))
     if gpu_id >= 0:
-        spacy.require_gpu(gpu_id)
+        require_gpu(gpu_id)
     nlp = spacy.load(pipeline, exclude=["tagger", "parser", "attribute_ruler", "lemmatizer"])
     write_records(label_records(nlp, selected), output)
 

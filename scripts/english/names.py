@@ -39,9 +39,10 @@ class NameGenerator:
     def sample_real_name(self, category):
         return self.articles.sample_article(category).name
 
-    def invent_name(self, category):
+    def generate_name(self, category):
         """Make a name that looks like its category, like another one, or like none."""
         first, last = sample_item("first_words"), sample_item("last_words")
+        make_word = self.generate_word
         makers = {
             lambda: self.sample_real_name(category): 28,
             lambda: self.sample_real_name(sample_category()): 14,
@@ -51,18 +52,16 @@ class NameGenerator:
                 random.sample(self.common_words, random.choice([1, 2, 2, 3]))
             ).title(): 16,
             lambda: f"{first}{last}".title(): 4,
-            self.invent_word: 10,
-            lambda: f"{self.invent_word()} {random.choice([self.invent_word(), last])}".title(): 8,
-            lambda: f"{self.invent_word()} {sample_item('model_suffixes')}": 12
+            make_word: 10,
+            lambda: f"{make_word()} {random.choice([make_word(), last])}".title(): 8,
+            lambda: f"{make_word()} {sample_item('model_suffixes')}": 12
             if category == "product"
             else 1,
-            lambda: (
-                f"{self.invent_word()} {random.choice(['&', 'and', 'of'])} {self.invent_word()}"
-            ): 2,
+            lambda: f"{make_word()} {random.choice(['&', 'and', 'of'])} {make_word()}": 2,
         }
         return sample_weighted(makers)()
 
-    def invent_word(self):
+    def generate_word(self):
         categories = random.choices(["person", "company", "settlement"], k=2)
         first, second = (self.sample_real_name(category).split()[-1] for category in categories)
         return (first[: max(2, len(first) // 2)] + second[len(second) // 2 :]).capitalize()

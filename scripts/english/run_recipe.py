@@ -19,6 +19,7 @@ from spacy.training.initialize import init_nlp
 from spacy.training.loop import train
 from weasel.util import get_checksum
 
+from spacy_globalner.pipeline.shared.devices import require_gpu
 from spacy_globalner.training.weights import blend_weights, read_weights
 
 from . import reader  # noqa: F401 (It registers the config's functions.)
@@ -85,7 +86,7 @@ def main(
     if recipe["stages"][0].get("average") and not start:
         raise ValueError(f"The first stage of {recipe_name!r} has `average`, so it needs --start.")
     if gpu_id >= 0:
-        spacy.require_gpu(gpu_id)
+        require_gpu(gpu_id)
         torch.set_float32_matmul_precision("high")
     overrides = {"paths.records": str(records), "paths.wikipedia": wikipedia and str(wikipedia)}
     overrides |= recipe.get("overrides", {})

@@ -43,7 +43,7 @@ class SyntheticExampleGenerator:
     def make_finance_example(self):
         """Make a sentence with a company, a ticker, or a word that only looks like one."""
         chance = random.random()
-        name = random.choice([self.names.sample_real_name, self.names.invent_name])("company")
+        name = random.choice([self.names.sample_real_name, self.names.generate_name])("company")
         company = name
         if chance < 0.5:
             key, segment = "company_templates", Segment(tokenize(name), "ORG", "company")
@@ -51,7 +51,7 @@ class SyntheticExampleGenerator:
             ticker = "".join(random.choices(string.ascii_uppercase, k=random.randint(2, 5)))
             ticker = random.choice([ticker, name.split()[0].upper()[:4]])
             key, segment = "ticker_templates", Segment([ticker], "ORG", "company")
-            company = self.names.invent_name("company")
+            company = self.names.generate_name("company")
         elif chance < 0.92:
             word = random.choice(
                 [sample_item("abbreviations"), random.choice(self.names.common_words).upper()]
@@ -129,11 +129,13 @@ class SyntheticExampleGenerator:
 
     def _make_mention(self, category):
         label = get_label(category)
-        name = self.names.invent_name(category) if label else self.names.sample_real_name(category)
+        name = (
+            self.names.generate_name(category) if label else self.names.sample_real_name(category)
+        )
         title, chance = name, random.random()
         # The text may use an alias, which the reference doesn't show.
         if chance < 0.03:
-            title = self.names.invent_name(category)
+            title = self.names.generate_name(category)
         elif chance < 0.05 and label:
             title = self._extend_name(name)
         # A single lower-case word is seldom a name.

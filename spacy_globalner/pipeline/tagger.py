@@ -209,7 +209,9 @@ class ContextTagger(NerPipe):
             self._blend_with_first_pass(augmented, batch)
             emissions = self._replace_emissions(emissions, augmented)
             self._mask_entity_tags(emissions, preset_words)
-            entities = batch.group_spans_by_doc(self._decode_again(emissions, sentences, spans))
+            entities = batch.group_spans_by_doc(
+                self._decode_with_references(emissions, sentences, spans)
+            )
         return list(map(TaggerPrediction, entities, first_entities, augmented.split_by_doc(batch)))
 
     def _encode_with_references(
@@ -241,7 +243,7 @@ class ContextTagger(NerPipe):
         indices = torch.as_tensor(augmented.word_indices, device=emissions.device)
         return emissions.index_copy(0, indices, self._apply_head(augmented.states, drop))
 
-    def _decode_again(
+    def _decode_with_references(
         self, emissions: Tensor, sentences: Sentences, first_spans: list[ScoredSpan]
     ) -> list[ScoredSpan]:
         """Decode only `sentences`, and keep the `first_spans` of all other sentences."""

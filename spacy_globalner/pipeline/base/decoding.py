@@ -94,7 +94,7 @@ def decode_posterior(
         spans = posterior.decode_best_spans(threshold, MAX_ENTITY_WORDS)
     if not spans:
         return []
-    starts, ends, label_ids = torch.as_tensor(numpy.array(spans), device=emissions.device).T
+    starts, ends, label_ids = torch.as_tensor(numpy.array(spans)).T
     probabilities = posterior.compute_span_probabilities(starts, ends).gather(1, label_ids[:, None])
     confidences = probabilities[:, 0].tolist()
     if calibration:
