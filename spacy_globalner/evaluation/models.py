@@ -8,6 +8,7 @@ import spacy
 from spacy.language import Language
 
 from .. import english
+from ..pipeline.shared.devices import require_gpu
 from ..references import Indexes, attach_indexes
 
 _RETRIEVER_FACTORY = "reference_retriever"
@@ -38,7 +39,7 @@ class Model(NamedTuple):
     def load(self, references: Indexes, gpu_id: int = -1) -> Language:
         """Load the pipeline, and attach `references` if it has a retriever."""
         if gpu_id >= 0:
-            spacy.require_gpu(gpu_id)
+            require_gpu(gpu_id)
         nlp = spacy.load(self.location)
         if references and self.has_retriever():
             attach_indexes(nlp, references)

@@ -12,6 +12,7 @@ from spacy.language import Language
 from .. import english
 from ..io.errors import InvalidRecordError
 from ..pipeline.base.ner_pipe import NerPipe
+from ..pipeline.shared.devices import require_gpu
 from ..references import attach_indexes
 from ..settings import limit_labels, set_min_confidence
 from .spec import PipelineSpec
@@ -20,7 +21,7 @@ from .spec import PipelineSpec
 def load_pipeline(spec: PipelineSpec, config: dict[str, Any] | None = None) -> Language:
     """Load the pipeline that `spec` describes, with the overrides in `config`."""
     if spec.gpu_id >= 0:
-        spacy.require_gpu(spec.gpu_id)
+        require_gpu(spec.gpu_id)
     settings: dict[str, Any] = {"config": config or {}}
     if spec.model:
         nlp = spacy.load(spec.model, **settings)

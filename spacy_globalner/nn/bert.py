@@ -15,6 +15,7 @@ import numpy
 import torch
 from torch import Tensor, nn
 
+from .batching import copy_to_device
 from .linear import Int8Layer
 from .self_attention import BlockAttention, SequenceAttention
 
@@ -80,7 +81,7 @@ class _Embeddings(nn.Module):
     def forward(self, embeddings: Tensor, lengths: list[int]) -> Tensor:
         ends = numpy.cumsum(lengths)
         positions = numpy.arange(ends[-1]) - (ends - lengths).repeat(lengths) + self._first_position
-        position_ids = torch.from_numpy(positions).to(embeddings.device, non_blocking=True)
+        position_ids = copy_to_device(torch.from_numpy(positions), embeddings.device)
         hidden = embeddings + self.token_type_embeddings.weight[0]
         return self.dropout(self.LayerNorm(hidden + self.position_embeddings(position_ids)))
 

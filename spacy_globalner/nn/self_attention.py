@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
-from .batching import group_unpadded, pad_rows
+from .batching import copy_to_device, group_unpadded, pad_rows
 
 _BLOCK_MULTIPLE = 64
 
@@ -49,9 +49,9 @@ class BlockAttention:
         ]
         sequence_ids = pad_rows(blocks, -1, torch.device("cpu"), block_size)
         is_piece = sequence_ids.flatten() >= 0
-        self._to_blocks = (is_piece.cumsum(0) - 1).to(device, non_blocking=True)
-        self._from_blocks = is_piece.nonzero()[:, 0].to(device, non_blocking=True)
-        sequence_ids = sequence_ids.to(device, non_blocking=True)
+        self._to_blocks = copy_to_device(is_piece.cumsum(0) - 1, device)
+        self._from_blocks = copy_to_device(is_piece.nonzero()[:, 0], device)
+        sequence_ids = copy_to_device(sequence_ids, device)
         self._mask = (sequence_ids[:, :, None] == sequence_ids[:, None])[:, None]
 
     def __call__(self, attention: Any, hidden: Tensor) -> Tensor:

@@ -12,7 +12,6 @@ from spacy.tokens import Doc
 from spacy.training import Example, validate_examples
 from spacy.vocab import Vocab
 from thinc.api import Optimizer
-from thinc.util import get_torch_default_device
 from torch import Tensor
 
 from ..annotations import register_extensions
@@ -23,6 +22,7 @@ from ..tokenization import enable_markup_tokenization
 from .base.component import Component, GetExamples, make_uninitialized_error
 from .base.serialization import SerializationMixin, State
 from .shared.cache import EncodingCache
+from .shared.devices import get_device
 from .shared.encoder_service import ComponentT
 from .shared.encoding import MAX_FLOAT32_WORDS, DocEncoding, make_encoder_input, split_into_chunks
 from .shared.order import check_order
@@ -293,7 +293,7 @@ class Encoder(SerializationMixin, ListenerHost):
             self._reset_derived_state()
 
     def _reset_derived_state(self) -> None:
-        self.network.to(get_torch_default_device())
+        self.network.to(get_device())
         self._set_listener_width(self.network.hidden_width)
         self.fingerprint = self.network.compute_fingerprint()
         self._update = DeferredUpdate(self.network)

@@ -63,6 +63,8 @@ def test_the_device_rejects_what_a_gpu_rejects(gpu):
         tensor + torch.ones(2)
     with pytest.raises(RuntimeError, match="same device"):
         torch.ones(2)[tensor > 1]
+    with pytest.raises(RuntimeError, match="non-blocking"):
+        torch.ones(2).to(DEVICE, non_blocking=True)
     with pytest.raises(TypeError, match="numpy"):
         tensor.numpy()
     if DeviceTensor.has_float64:

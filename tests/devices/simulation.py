@@ -69,6 +69,8 @@ class DeviceTensor(torch.Tensor):
 
 def check_devices(operator, args, kwargs):
     if operator is aten.copy_.default:
+        if args[1].is_cpu and any(args[2:]):
+            raise RuntimeError("On Apple's GPU, a non-blocking copy can read a freed CPU tensor.")
         return
     if operator.overloadpacket in INDEXING_OPERATORS:
         args = args[0], *args[2:]

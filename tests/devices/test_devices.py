@@ -43,3 +43,9 @@ def test_cupy_with_a_cpu_only_torch_is_rejected(monkeypatch):
     monkeypatch.setattr(devices, "get_current_ops", CupyOps)
     with pytest.raises(ValueError, match="is a CPU-only build"):
         devices.get_device()
+
+
+@pytest.mark.usefixtures("cpu_only_installation")
+def test_a_command_reports_a_cpu_only_torch(globalner):
+    Path("texts.txt").write_text("Visit Lima")
+    assert "is a CPU-only build" in globalner("tag", "texts.txt", "--size", "small", "--gpu-id", 0)

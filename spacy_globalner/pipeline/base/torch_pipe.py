@@ -8,10 +8,10 @@ from spacy.tokens import Doc
 from spacy.training import Example, validate_examples
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, noop
-from thinc.util import get_torch_default_device
 from torch import Tensor, nn
 
 from ...nn.optimizer import GroupedAdamW
+from ..shared.devices import get_device
 from ..shared.encoding import DocEncoding
 from ..shared.updates import get_step_settings
 from .component import Component, make_uninitialized_error
@@ -105,7 +105,7 @@ class TorchPipe(SerializationMixin, Component):
         self.cfg["encoder"] = self.encoder.fingerprint
 
     def _set_network(self, network: nn.Module) -> None:
-        self._network = network.to(get_torch_default_device())
+        self._network = network.to(get_device())
         self._optimizer = None
 
     def _get_encodings(self, docs: Sequence[Doc]) -> list[DocEncoding]:

@@ -17,6 +17,7 @@ from thinc.api import Config
 from ...english import get_pipeline_directory
 from ...io.locking import lock_file
 from ...pipeline.encoder import Encoder
+from ...pipeline.shared.devices import require_gpu
 from ...references import attach_indexes
 from ..corpus import get_labels, read_corpus, write_corpus
 from ..prepare import has_sources, prepare_references
@@ -72,7 +73,7 @@ def fine_tune(
     """Train or resume, save the pipeline with its config, and return the report."""
     _check_paths(settings)
     if settings.gpu_id >= 0:
-        spacy.require_gpu(settings.gpu_id)
+        require_gpu(settings.gpu_id)
     log(f"Loading {settings.model}")
     source = spacy.load(settings.model)
     old_labels = get_ner_labels(source)
