@@ -1,5 +1,6 @@
 """Building indexes, and attaching them to a pipeline."""
 
+import logging
 from collections.abc import Iterable, Mapping
 from itertools import tee
 from os import PathLike
@@ -24,6 +25,8 @@ _SOURCE_FUNCTIONS = {
     "corpus": "spacy-globalner.CorpusSource.v1",
 }
 _EMBEDDED_FUNCTIONS = {_SOURCE_FUNCTIONS["tantivy"], _SOURCE_FUNCTIONS["list"]}
+
+logger = logging.getLogger(__name__)
 
 # An index directory, a collection file, or rows.
 Collection = str | Path | Iterable[Row]
@@ -89,47 +92,56 @@ def build_index(
 def attach_indexes(nlp: "Language", references: Indexes) -> None:
     """Add sources to a pipeline, each replacing any source of the same name.
 
-    Other threads may be running the pipeline. If any source fails to open, none is attached. A
-    source that replaces one of its own kind inherits that source's settings.
+    Other threads may be running the pipeline. If any source fails to open, or is a file with no
+    entries, none is attached. A source that replaces one of its kind inherits its settings.
 
     nlp: A pipeline with a `reference_retriever`.
     references: An index directory, a collection file or a list of dicts, which is named
         "catalogue"; a list of paths; or a mapping from source names to any of the first three.
-        An empty list empties a "catalogue" that was a list of dicts.
+        An empty list empties the "catalogue".
     """
-    retriever_name = _find_retriever(nlp)
+    sources = replace_sources(nlp, references)
+    if _find_component(nlp, "reference_linker") is None and any(map(_may_have_ids, sources)):
+        logger.warning(
+            "The pipeline has no `reference_linker`, so it can't link: no entity gets a `kb_id`. "
+            'Call nlp.add_pipe("reference_linker"), which needs no training. For the command '
+            "line, then save the pipeline with nlp.to_disk."
+        )
+
+
+def replace_sources(nlp: "Language", references: Indexes) -> list[Any]:
+    """Attach `references` as `attach_indexes` does, linker or not. Return the new sources."""
+    retriever_name = _find_component(nlp, "reference_retriever")
     if retriever_name is None:
         raise ValueError("The pipeline has no `reference_retriever`, so it can't use an index.")
     retriever: Any = nlp.get_pipe(retriever_name)
     # A saved pipeline is rebuilt from this config.
     configs = nlp.get_pipe_config(retriever_name)["sources"]
     collections = _name_collections(references)
-    has_rows = (configs.get(DEFAULT_SOURCE) or {}).get("@misc") == _SOURCE_FUNCTIONS["list"]
-    if has_rows and not collections and not isinstance(references, Mapping):
+    if configs.get(DEFAULT_SOURCE) and not collections and not isinstance(references, Mapping):
         collections = {DEFAULT_SOURCE: []}
     opened = {
-        name: _open_source(collection, configs.get(name) or {})
+        name: _open_source(collection, configs.get(name) or {}, retriever.sources.get(name))
         for name, collection in collections.items()
     }
     for name, (source, config) in opened.items():
         retriever.set_source(name, source)
         configs[name] = config
+    return [source for source, _ in opened.values()]
 
 
-def get_source_fingerprints(nlp: "Language") -> dict[str, str]:
-    """Map the name of each file-based source of `nlp` to a hash of its content."""
-    retriever_name = _find_retriever(nlp)
-    retriever: Any = nlp.get_pipe(retriever_name) if retriever_name else None
-    return {
-        name: source.compute_fingerprint()
-        for name, source in (retriever.sources if retriever_name else {}).items()
-        if isinstance(source, FileSource)
-    }
+def _find_component(nlp: "Language", factory: str) -> str | None:
+    names = (name for name in nlp.component_names if nlp.get_pipe_meta(name).factory == factory)
+    return next(names, None)
 
 
-def _find_retriever(nlp: "Language") -> str | None:
-    factories = {name: nlp.get_pipe_meta(name).factory for name in nlp.component_names}
-    return next((name for name in factories if factories[name] == "reference_retriever"), None)
+def _may_have_ids(source: Any) -> bool:
+    from .sources.index.tantivy.documents import ID
+    from .sources.index.tantivy.source import IndexSource
+
+    if isinstance(source, IndexSource):
+        return bool(source.open().searcher.terms_with_prefix("keys", ID, limit=1))
+    return hasattr(source, "find_candidates")
 
 
 def _check_rows(rows: Any) -> Iterable[Row]:
@@ -149,6 +161,8 @@ def _name_collections(references: Any) -> dict[str, Any]:
     if isinstance(references, str | PathLike):
         return {DEFAULT_SOURCE: references}
     items = list(_check_rows(references))
+    if not items and not isinstance(references, list | tuple):
+        raise _make_empty_error("The iterable of rows")
     if any(isinstance(item, Mapping) or hasattr(item, "aliases") for item in items):
         return {DEFAULT_SOURCE: items}
     collections: dict[str, Any] = {}
@@ -158,7 +172,9 @@ def _name_collections(references: Any) -> dict[str, Any]:
     return collections
 
 
-def _open_source(collection: Any, previous: Mapping[str, Any]) -> tuple[Any, dict[str, Any]]:
+def _open_source(
+    collection: Any, previous: Mapping[str, Any], previous_source: Any
+) -> tuple[Any, dict[str, Any]]:
     """Return the opened source for `collection` and its config, which extends `previous`."""
     from spacy import registry
 
@@ -173,8 +189,39 @@ def _open_source(collection: Any, previous: Mapping[str, Any]) -> tuple[Any, dic
     source = registry.resolve({"source": config})["source"]
     if not is_path:
         source.set_entries(parse_rows(_check_rows(collection)))
+        is_empty_list = isinstance(collection, list | tuple) and not collection
+        if not source.open().searcher.num_docs and not is_empty_list:
+            raise _make_empty_error("The iterable of rows")
+    elif Path(collection).is_file():
+        _open_list_file(source, Path(collection), previous_source)
     source.open()
     return source, config
+
+
+def _open_list_file(source: Any, path: Path, previous_source: Any) -> None:
+    """Open `source`, unless its file `path` shows that another process is still writing it."""
+    before = path.stat()
+    entry_count = source.open().searcher.num_docs
+    after = path.stat()
+    is_same_file = before.st_ino == after.st_ino
+    if is_same_file and (before.st_size, before.st_mtime_ns) != (after.st_size, after.st_mtime_ns):
+        raise ValueError(f"{path} changed while it was read. Attach it again when it is complete.")
+    if not entry_count:
+        raise _make_empty_error(str(path))
+    # A writer flushes in blocks, so its unfinished file nearly always ends inside a line.
+    is_reload = isinstance(previous_source, FileSource) and previous_source.path == source.path
+    if is_reload and previous_source.had_final_newline and not source.had_final_newline:
+        raise ValueError(
+            f"{path} no longer ends with a newline, and may be truncated, so nothing was attached. "
+            "If it is complete, end its last line."
+        )
+
+
+def _make_empty_error(name: str) -> ValueError:
+    return ValueError(
+        f"{name} has no entries, and may be truncated, so nothing was attached. "
+        "To empty a list, attach []."
+    )
 
 
 def _select_source_function(path: Path) -> str:

@@ -9,9 +9,11 @@ from threading import Event
 import pytest
 import spacy
 
-from spacy_globalner.references import attach_indexes, build_index, get_source_fingerprints
+from spacy_globalner.pipeline.provenance import get_source_fingerprints
+from spacy_globalner.references import attach_indexes, build_index
 from spacy_globalner.sources.cache import QueryCache
 from spacy_globalner.sources.index.corpus.source import build_corpus
+from spacy_globalner.sources.index.tantivy.source import IndexSource
 from spacy_globalner.sources.protocol import Hit, Query
 
 from .util import make_index_config
@@ -95,14 +97,62 @@ def test_sources_are_named_and_inherit_settings():
     assert sources["catalogue"].limits["mention"] == 1
 
 
-def test_an_empty_list_empties_rows_and_keeps_an_index():
-    nlp = make_retriever_nlp(make_rows("A kettle."))
-    attach_indexes(nlp, [])
-    assert retrieve_texts(nlp) == []
-    build_index(make_rows("A pan."), "index")
-    attach_indexes(nlp, "index")
-    attach_indexes(nlp, [])
-    assert retrieve_texts(nlp) == ["A pan."]
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("list.csv", ""), ("list.csv", "id,name\n"), ("list.jsonl", "\n"), ("list.txt", "")],
+)
+def test_only_an_empty_list_empties_a_source(tmp_path, name, content):
+    build_index(make_rows("A kettle."), "index")
+    (tmp_path / "full.json").write_text(json.dumps(make_rows("A kettle.")))
+    (tmp_path / name).write_text(content)
+    for references in (make_rows("A kettle."), "full.json", "index"):
+        nlp = make_retriever_nlp(references)
+        for truncated in (name, iter([]), {"catalogue": iter([])}, [{"name": ""}]):
+            with pytest.raises(ValueError, match="has no entries"):
+                attach_indexes(nlp, truncated)
+        assert retrieve_texts(nlp) == ["A kettle."]
+        attach_indexes(nlp, [])
+        assert retrieve_texts(nlp) == []
+
+
+def test_a_list_that_is_cut_inside_a_line_is_not_attached_again(tmp_path):
+    content = "name,description\nOnyx Finch,A pan.\nCopper Wren,A kettle.\n"
+    (tmp_path / "list.csv").write_text(content)
+    nlp = make_retriever_nlp("list.csv")
+    (tmp_path / "list.csv").write_text(content[:25])
+    with pytest.raises(ValueError, match=r"list\.csv"):
+        attach_indexes(nlp, "list.csv")
+    (tmp_path / "list.csv").write_text(content[:-5])
+    with pytest.raises(ValueError, match="no longer ends with a newline"):
+        attach_indexes(nlp, "list.csv")
+    assert retrieve_texts(nlp) == ["A kettle."]
+
+
+def test_a_list_that_grows_while_it_is_read_is_not_attached(tmp_path, monkeypatch):
+    nlp, open_data = make_retriever_nlp(make_rows("A kettle.")), IndexSource._open
+
+    def open_and_append(source, path):
+        reader = open_data(source, path)
+        with path.open("a") as file:
+            file.write("Copper Wren\n")
+        return reader
+
+    (tmp_path / "list.txt").write_text("Onyx Finch\n")
+    monkeypatch.setattr(IndexSource, "_open", open_and_append)
+    with pytest.raises(ValueError, match="changed while it was read"):
+        attach_indexes(nlp, "list.txt")
+    assert retrieve_texts(nlp) == ["A kettle."]
+
+
+def test_a_pipeline_with_no_linker_says_that_it_cannot_link(caplog):
+    nlp = make_retriever_nlp([{"name": "Copper Wren"}])
+    assert not caplog.text
+    attach_indexes(nlp, make_rows("A kettle."))
+    assert 'nlp.add_pipe("reference_linker")' in caplog.text
+    caplog.clear()
+    nlp.add_pipe("reference_linker")
+    attach_indexes(nlp, make_rows("A kettle."))
+    assert not caplog.text
 
 
 def test_a_failed_attachment_changes_nothing():

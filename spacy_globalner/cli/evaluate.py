@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from ..io.destinations import check_output_file
 from .corpora import CORPUS_HELP, Overwrite, TagColumn, WordColumn
 from .options import Encoding, GpuId, References, parse_references
 from .progress import make_progress_bar, show_status
@@ -79,7 +80,10 @@ def evaluate(
       globalner evaluate test.conll --size base --model en_core_web_sm -o report.html
       globalner evaluate test.conll --predictions other-system.conll
     """
-    _check_outputs(output or [], [gold, *(predictions or [])], overwrite)
+    indexes = parse_references(references)
+    index_paths = [item if isinstance(item, str) else item[1] for item in indexes]
+    inputs = [gold, *(predictions or ()), *map(Path, [*index_paths, *(model or ())])]
+    _check_outputs(output or (), inputs, overwrite)
 
     from rich.console import Console
     from spacy.vocab import Vocab
@@ -88,10 +92,11 @@ def evaluate(
     from ..evaluation.labels import parse_label_map
     from ..evaluation.models import resolve_models
     from ..evaluation.predictions import collect_predictions, predict_entities
+    from ..pipeline.provenance import list_pipeline_paths
     from ..report.scores import make_terminal_report, write_scores
     from ..training.corpus import read_corpus
 
-    label_map, indexes = parse_label_map(label_rules or ()), parse_references(references)
+    label_map = parse_label_map(label_rules or ())
     sizes = size or ([] if model or predictions else ["base"])
     models = resolve_models(sizes, model or (), has_references=bool(indexes))
     read_docs = partial(
@@ -116,6 +121,7 @@ def evaluate(
     for pipeline in models:
         with show_status(f"Loading {pipeline.name}"):
             nlp = pipeline.load(indexes, gpu_id)
+        _check_outputs(output or (), list_pipeline_paths(nlp), overwrite)
         evaluations.append(
             evaluator.evaluate(pipeline.name, predict_entities(nlp, golds, track=track))
         )
@@ -130,9 +136,4 @@ def _check_outputs(outputs: Sequence[Path], inputs: Sequence[Path], overwrite: b
     for path in outputs:
         if path.suffix.lower() not in _OUTPUT_SUFFIXES:
             raise ValueError(f"--output must end in .json or .html, got {path}.")
-        if path.is_dir():
-            raise ValueError(f"{path} is a directory. Give --output a file name.")
-        if path.exists() and any(other.exists() and path.samefile(other) for other in inputs):
-            raise ValueError(f"{path} is an input. Choose another --output.")
-        if path.exists() and not overwrite:
-            raise ValueError(f"{path} exists. Pass --overwrite to replace it.")
+        check_output_file(path, inputs, overwrite=overwrite)

@@ -24,7 +24,8 @@ def check_outside_inputs(output: Path, inputs: Iterable[Path]) -> None:
         if is_inside(output, path):
             is_same = output.exists() and output.samefile(path)
             relation = "the input" if is_same else "inside the input"
-            raise ValueError(f"{output} is {relation} {path}. Choose another --output.")
+            name = "" if output == path else f" {path}"
+            raise ValueError(f"{output} is {relation}{name}. Choose another --output.")
         if any(is_inside(output, link) for link in _find_links(path, set())):
             raise ValueError(
                 f"{output} is inside the input {path}, through a link. Choose another --output."

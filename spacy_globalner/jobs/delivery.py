@@ -25,7 +25,7 @@ def deliver_to_stream(
     """Write to a device, a pipe or standard output. Rejections go to standard error."""
     counts: Counter[str] = Counter()
     with (
-        _explain_full_disk(output or "standard output", ""),
+        _report_disk_full_error(output or "standard output", ""),
         open(output or sys.stdout.fileno(), "wb", closefd=bool(output)) as file,
     ):
         for result in tag_chunks(Position(), 0):
@@ -69,7 +69,7 @@ def deliver_to_file(
     )
     advice = " Free some space, and run the same command again to resume."
     try:
-        with _explain_full_disk(output, advice), journal.resume(settings, restart=restart):
+        with _report_disk_full_error(output, advice), journal.resume(settings, restart=restart):
             for result in tag_chunks(journal.position, journal.counts["documents"]):
                 if journal.is_complete:
                     raise CheckpointMismatchError.for_input()
@@ -77,14 +77,14 @@ def deliver_to_file(
             journal.publish(convert if output_format.needs_conversion else None)
     except CheckpointMismatchError as error:
         raise ValueError(
-            f"An unfinished job for {output} {error}. Run that job again unchanged to finish it, "
-            "or pass --restart to discard it."
+            f"An unfinished job for {output} {error}. Run that job again unchanged, with the same "
+            "version, to finish it, or pass --restart to discard it."
         ) from None
     return journal.counts
 
 
 @contextmanager
-def _explain_full_disk(output: object, advice: str) -> Iterator[None]:
+def _report_disk_full_error(output: object, advice: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:

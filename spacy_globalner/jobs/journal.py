@@ -1,7 +1,6 @@
 """The checkpoint of an unfinished job, in a hidden directory beside its output."""
 
 import json
-import logging
 import os
 import shutil
 from collections import Counter
@@ -18,8 +17,6 @@ from .rows import format_json_line
 
 # Format 1 has one opaque `identity` in place of `settings`, and entities with no `kb_id`.
 FORMAT = 2
-
-logger = logging.getLogger(__name__)
 
 
 def get_rejected_path(output: Path) -> Path:
@@ -119,16 +116,17 @@ class Journal:
             self._truncate_files()
 
     def _migrate_state(self, settings: dict[str, Any]) -> None:
+        # An incomplete job would get results from two pipelines, which can't be compared.
+        if not self.is_complete:
+            raise CheckpointMismatchError(
+                "was started by spacy-globalner 0.4.0 or earlier, whose pipeline may give other "
+                "results than this one"
+            )
         # Of the options that change results, format 1 had only --corpus, which ends `identity`.
         stored = {name: value for name, value in settings.items() if not name.startswith("--")}
         if self._state.pop("identity").endswith(" True"):
             stored["--corpus"] = True
         self._state |= {"format": FORMAT, "settings": stored, "migrated": True}
-        logger.warning(
-            "Resuming a job of an earlier version, whose pipeline can't be compared with this "
-            "one. Its %s tagged texts are kept. To tag them again, pass --restart.",
-            f"{self.counts['documents']:,}",
-        )
 
     def _migrate_results(self) -> None:
         with (

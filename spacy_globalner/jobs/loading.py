@@ -1,9 +1,6 @@
-"""Loading a job's pipeline, and fingerprinting it for the checkpoint."""
+"""Loading a job's pipeline."""
 
-import hashlib
-import json
 import math
-from importlib.metadata import version
 from typing import Any
 
 import spacy
@@ -44,14 +41,3 @@ def load_pipeline(spec: PipelineSpec, config: dict[str, Any] | None = None) -> L
         if spec.min_confidence < max(thresholds, default=math.inf):
             set_min_confidence(nlp, spec.min_confidence)
     return nlp
-
-
-def compute_pipeline_fingerprint(nlp: Language) -> str:
-    """Return a digest of this package's version and of `nlp`'s config and component files."""
-    digest = hashlib.sha256(version("spacy-globalner").encode())
-    digest.update(json.dumps([nlp.config.to_str(), nlp.meta], sort_keys=True).encode())
-    for name in nlp.pipe_names if nlp.path else ():
-        for path in sorted(filter(lambda path: path.is_file(), (nlp.path / name).glob("*"))):
-            with path.open("rb") as file:
-                digest.update(hashlib.file_digest(file, "sha256").digest())
-    return digest.hexdigest()

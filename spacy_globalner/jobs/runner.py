@@ -11,15 +11,20 @@ from typing import Any
 
 from spacy.language import Language
 
-from ..references import attach_indexes, get_source_fingerprints
+from ..pipeline.provenance import (
+    compute_pipeline_fingerprint,
+    get_source_fingerprints,
+    list_pipeline_paths,
+)
+from ..references import attach_indexes
 from .chunks import ChunkResult, Position, read_chunks
 from .delivery import deliver_to_file, deliver_to_stream
 from .inputs import DEFAULT_TEXT_COLUMN, STDIN, Input
 from .journal import get_rejected_path
-from .loading import compute_pipeline_fingerprint, load_pipeline
+from .loading import load_pipeline
 from .outputs import OutputFormat
 from .rows import read_rows
-from .spec import Job
+from .spec import Job, check_outputs_outside
 from .worker import FAILED_SOURCE_PREFIX, Worker
 
 CORPUS_SOURCE = "corpus"
@@ -37,6 +42,8 @@ def run_job(job: Job, nlp: Language, make_progress_bar: MakeProgressBar) -> Coun
     """Run a validated `job` with `nlp` from `load_job_pipeline`. Return its counts."""
     job = job._replace(source=job.source._replace(max_length=nlp.max_length))
     output = job.output_file
+    if output:
+        check_outputs_outside(output, list_pipeline_paths(nlp))
     for_terminal = job.output is None and sys.stdout.isatty()
     output_format = OutputFormat(
         output.name if output else "", job.source.text_column, job.per_entity, for_terminal

@@ -2,11 +2,13 @@
 
 import logging
 import os
+from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
 from ..io.atomic import is_special_file
+from ..io.destinations import check_outside_inputs
 from ..io.files import get_file_type
 from ..io.text import check_encoding
 from .chunks import Position, read_chunks
@@ -88,6 +90,12 @@ def validate_job(job: Job) -> None:
     _validate_input(job.source)
 
 
+def check_outputs_outside(output: Path, inputs: Sequence[Path]) -> None:
+    """Raise ValueError if `output`, or its file of rejected records, is in one of `inputs`."""
+    for path in (output, get_rejected_path(output)):
+        check_outside_inputs(path, inputs)
+
+
 def _get_reference_paths(pipeline: PipelineSpec) -> list[Path]:
     return [Path(item if isinstance(item, str) else item[1]) for item in pipeline.references]
 
@@ -117,12 +125,15 @@ def _validate_output(job: Job, output: Path) -> None:
         )
     if job.per_entity and file_type in (".spacy", ".html", ".htm"):
         raise ValueError(f"--per-entity needs JSONL or a table as --output, not {file_type}.")
-    if source.is_dir() and output.resolve().is_relative_to(source.resolve()):
-        raise ValueError(f"{output} is inside the input. Choose another --output.")
-    inputs = [path for path in (source, *_get_reference_paths(job.pipeline)) if path.is_file()]
+    # Standard input may be redirected from a file.
+    inputs = [
+        Path("/dev/stdin") if source == STDIN else source,
+        *_get_reference_paths(job.pipeline),
+    ]
+    check_outputs_outside(
+        output, inputs + ([Path(job.pipeline.model)] if job.pipeline.model else [])
+    )
     for path in filter(Path.is_file, (output, get_rejected_path(output))):
-        if any(map(path.samefile, inputs)):
-            raise ValueError(f"{path} is the input. Choose another --output.")
         if not job.overwrite and (job.restart or not Journal(output).is_complete):
             raise FileExistsError(f"{path} exists. Pass --overwrite to replace it.")
     directory = next(parent for parent in output.absolute().parents if parent.exists())

@@ -17,6 +17,10 @@ from ..sources.protocol import AnySource, ContextSource, Outage, SearchResult, S
 from .base.component import Component, check_probability
 from .retrieval.deduplication import deduplicate_references
 from .retrieval.queries import QueryBuilder, Request
+from .shared.saved_strings import install_string_filter
+
+# spaCy imports every factory's module before it creates any pipeline.
+install_string_filter()
 
 DEFAULT_CONFIG = {
     "sources": {},

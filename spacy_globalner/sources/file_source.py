@@ -1,6 +1,7 @@
 """The base class of sources whose data is a file or an index directory."""
 
 import hashlib
+import os
 import shutil
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -9,6 +10,8 @@ from .index.store import list_index_files
 
 # In a saved config, this precedes the path of a source whose data is bundled.
 BUNDLED_PREFIX = "bundled:"
+
+_LINE_BASED_SUFFIXES = (".csv", ".tsv", ".txt")
 
 T = TypeVar("T")
 
@@ -25,6 +28,7 @@ class FileSource(Generic[T]):
         self.path = Path(str(path).removeprefix(BUNDLED_PREFIX))
         self.location = self.path.absolute()
         self.bundle = bundle
+        self.had_final_newline = False
         self._opened: T | None = None
 
     def __getstate__(self) -> dict[str, Any]:
@@ -33,6 +37,7 @@ class FileSource(Generic[T]):
     def open(self) -> T:
         """Return the opened data. Raises ValueError if it is missing or corrupt."""
         if self._opened is None:
+            self.had_final_newline = _has_final_newline(self.location)
             self._opened = self._open(self.location)
         return self._opened
 
@@ -63,3 +68,11 @@ class FileSource(Generic[T]):
 
     def _open(self, location: Path) -> T:
         raise NotImplementedError
+
+
+def _has_final_newline(path: Path) -> bool:
+    if path.suffix.lower() not in _LINE_BASED_SUFFIXES or not path.is_file():
+        return False
+    with path.open("rb") as file:
+        file.seek(max(file.seek(0, os.SEEK_END) - 1, 0))
+        return file.read(1) == b"\n"

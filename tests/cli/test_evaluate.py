@@ -78,7 +78,7 @@ def test_a_doccano_export_is_scored_with_selected_labels(globalner, ruler_path):
     [
         ("-o scores.csv", "must end in .json or .html"),
         ("-o old.json", "Pass --overwrite"),
-        ("--predictions old.json -o old.json --overwrite", "is an input"),
+        ("--predictions old.json -o old.json --overwrite", "is the input"),
         ("--map PER", "Expected a label mapping"),
         ("--labels PERSON", "Its labels are LOC, PER"),
         ("--size base -m typo", "typo is neither an installed spaCy pipeline"),

@@ -1,6 +1,7 @@
 """Resuming `globalner tag` after a kill or a full disk."""
 
 import fcntl
+import json
 import os
 import resource
 import shutil
@@ -8,10 +9,12 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
+import spacy
 
 from spacy_globalner.io.locking import lock_file
 from spacy_globalner.jobs.journal import Journal
 from spacy_globalner.jobs.worker import Worker
+from spacy_globalner.pipeline.provenance import compute_pipeline_fingerprint
 
 from .util import read_docbin, read_jsonl, write_records
 
@@ -112,6 +115,15 @@ def test_a_job_is_not_resumed_over_a_changed_index(globalner, trained_path, monk
         assert globalner("tag", *arguments) == ""
 
 
+@pytest.mark.parametrize("name", ["tokenizer", "vocab/vectors", "entity_ruler/patterns.jsonl"])
+def test_every_file_of_a_pipeline_is_in_its_fingerprint(ruler, tmp_path, name):
+    ruler.to_disk(tmp_path)
+    nlp = spacy.load(tmp_path)
+    fingerprint = compute_pipeline_fingerprint(nlp)
+    (tmp_path / name).write_text("changed")
+    assert compute_pipeline_fingerprint(nlp) != fingerprint
+
+
 def test_the_job_directory_is_removed_where_an_open_file_cannot_be(tag, monkeypatch):
     """Simulate Windows, which refuses to delete the lock file while it is held."""
     unlink = os.unlink
@@ -128,10 +140,22 @@ def test_the_job_directory_is_removed_where_an_open_file_cannot_be(tag, monkeypa
     assert sorted(path.name for path in Path().iterdir()) == ["in.jsonl", "out.jsonl"]
 
 
+def test_an_incomplete_job_of_0_4_0_needs_restart(tag):
+    shutil.unpack_archive(Path(__file__).with_name("unfinished-0.4.0.zip"))
+    files = {path: path.read_bytes() for path in Path(".out.jsonl.job").iterdir()}
+    assert "--restart" in tag("in.csv", "-o", "out.jsonl")
+    assert {path: path.read_bytes() for path in files} == files
+    tag("in.csv", "-o", "out.jsonl", "--restart")
+    assert {e["label"] for row in read_jsonl("out.jsonl") for e in row["entities"]} == {"LOC"}
+
+
 @pytest.mark.parametrize("name", ["out.jsonl", "out.parquet", "out.spacy", "out.html"])
-def test_an_unfinished_job_of_0_4_0_resumes_with_its_results(run_tag, ruler, name):
+def test_a_job_that_0_4_0_tagged_completely_is_published(run_tag, ruler, name):
     """0.4.0 tagged the first two chunks with the label OLD, and rejected one record."""
     shutil.unpack_archive(Path(__file__).with_name("unfinished-0.4.0.zip"))
+    Path("in.csv").write_bytes(b"".join(Path("in.csv").read_bytes().splitlines(True)[:7]))
+    for path in Path().glob(".*.job/state.json"):
+        path.write_text(json.dumps(json.loads(path.read_text()) | {"complete": True}))
     assert "changed: --per-entity" in run_tag(ruler, "in.csv", "-o", "out.jsonl", "--per-entity")
     assert run_tag(ruler, "in.csv", "-o", name) == 3
     assert [row["number"] for row in read_jsonl(f"{name}.rejected.jsonl")] == [2]
@@ -140,7 +164,7 @@ def test_an_unfinished_job_of_0_4_0_resumes_with_its_results(run_tag, ruler, nam
         return
     readers = {"out.jsonl": read_jsonl, "out.spacy": read_docbin}
     rows = readers.get(name, lambda name: pq.read_table(name).to_pylist())(name)
-    assert [row["id"] for row in rows] == list("02345678")
+    assert [row["id"] for row in rows] == list("02345")
     entities = [entity for row in rows for entity in row["entities"]]
-    assert [entity["label"] for entity in entities] == ["OLD"] * 5 + ["LOC"] * 3
+    assert [entity["label"] for entity in entities] == ["OLD"] * 5
     assert all((entity["kb_id"], entity["entry"]) == ("", None) for entity in entities)

@@ -6,7 +6,8 @@ import pytest
 import spacy
 from spacy.cli.train import train
 
-from spacy_globalner.training.corpus import read_corpus
+from spacy_globalner.registrations import fine_tuning  # noqa: F401
+from spacy_globalner.training.fine_tuning import run
 from spacy_globalner.training.fine_tuning.checkpoint import Checkpoint
 from spacy_globalner.training.fine_tuning.general_text import read_general_texts
 from spacy_globalner.training.fine_tuning.plan import choose_step_count, hold_out_dev
@@ -59,7 +60,7 @@ def test_fine_tuning_learns_a_label_and_keeps_the_old_ones(fine_tune, trained, t
     assert report["agreement_general"]["ents_f"] == 1.0
     assert "DRUG" in output
     assert "old labels in held-out general text: 100.0 F1" in output
-    shutil.rmtree(tmp_path / "tuned.training")
+    assert not (tmp_path / "tuned.training").exists()
     nlp = spacy.load(tmp_path / "tuned")
     assert list_entities(nlp("Mira called zol .")) == [("Mira", "PERSON"), ("zol", "DRUG")]
     for text in (make_doc(blank, markup).text for markup in SENTENCES):
@@ -71,6 +72,49 @@ def test_spacy_train_repeats_the_run(fine_tune, collection_path):
     fine_tune("--steps", 3, "--references", collection_path, "--seed", 5)
     train("tuned/fine-tune.cfg", "repeated")
     assert read_weights("repeated/model-last") == read_weights("tuned") != {}
+    for path in filter(Path.is_file, [*Path("tuned").rglob("*"), *Path("repeated").rglob("*")]):
+        assert b"zolam" not in path.read_bytes(), path
+
+
+def test_the_command_and_the_config_give_the_same_pipeline(fine_tune, globalner, trained_path):
+    Path("list.csv").write_text("name,description\nzol,a river\n")
+    fine_tune("--steps", 3, "--references", "list.csv")
+    Path("config.cfg").write_text(globalner("config", "--fine-tune"))
+    paths = {"model": trained_path, "train": "drugs.jsonl", "rehearsal": "general.txt"}
+    overrides = {f"paths.{key}": str(path) for key, path in (paths | {"index": "list.csv"}).items()}
+    schedule = "training.optimizer.learn_rate"
+    overrides |= {f"{schedule}.total_steps": 3, f"{schedule}.warmup_steps": 0}
+    train("config.cfg", "trained", overrides=overrides)
+    assert read_weights("trained/model-last") == read_weights("tuned")
+    Path("list.csv").unlink()
+    configs = [spacy.load(path).config["components"] for path in ("trained/model-last", "tuned")]
+    for config in configs:
+        assert config["reference_retriever"]["sources"]["catalogue"].pop("path").endswith(".csv")
+    assert configs[0] == configs[1]
+
+
+def test_a_run_is_not_resumed_over_a_changed_file(fine_tune, monkeypatch, trained_path):
+    def interrupt(*args):
+        raise OSError("interrupted")
+
+    Path("list.csv").write_text("name\nzol\n")
+    shutil.copyfile("drugs.jsonl", "dev.jsonl")
+    shutil.copytree(trained_path, "start")
+    options = ["--steps", 1, "-r", "list.csv", "--dev", "dev.jsonl", "-m", "start"]
+    monkeypatch.setattr(run, "make_report", interrupt)
+    assert "interrupted" in fine_tune(*options)
+    assert Path("tuned.training").stat().st_mode & 0o077 == 0
+    assert not list(Path("tuned.training").rglob("*.spacy"))
+    changes = dict.fromkeys(["list.csv", "general.txt", "dev.jsonl"], (b"o", b"u"))
+    changes["dev.jsonl"] = changes["drugs.jsonl"] = (b"river", b"creek")
+    weights = Path("start/context_tagger/weights.safetensors")
+    changes[weights] = (weights.read_bytes()[-16:], bytes(16))
+    for name, change in changes.items():
+        content = Path(name).read_bytes()
+        Path(name).write_bytes(content.replace(*change))
+        assert "with other data or settings" in fine_tune(*options), name
+        Path(name).write_bytes(content)
+    assert "interrupted" in fine_tune(*options)
 
 
 def test_an_interrupted_run_resumes(fine_tune, monkeypatch, tmp_path):
@@ -89,7 +133,7 @@ def test_an_interrupted_run_resumes(fine_tune, monkeypatch, tmp_path):
     assert "Saved the pipeline" in fine_tune("--steps", 3)
     assert saved_steps == [1, 2, 3, 4]
     assert "DRUG" in spacy.load("tuned").get_pipe("context_tagger").labels
-    assert not (tmp_path / "tuned.training/checkpoint").exists()
+    assert not (tmp_path / "tuned.training").exists()
     assert "Pass --overwrite" in fine_tune("--steps", 3)
     assert "Saved the pipeline" in fine_tune("--steps", 1, "--overwrite", "--dev", "drugs.jsonl")
 
@@ -100,6 +144,7 @@ def test_fine_tuning_never_replaces_other_files(fine_tune, trained_path, tmp_pat
     assert "is not a pipeline" in fine_tune("--output", "notes", "--overwrite")
     assert "would be replaced" in fine_tune("--output", trained_path, "--overwrite")
     assert "would be replaced" in fine_tune("--output", ".", "--overwrite")
+    assert "inside the input" in fine_tune("--output", trained_path / "tuned")
     assert (tmp_path / "notes/a.txt").exists()
 
 
@@ -117,7 +162,7 @@ def test_the_documented_spacy_train_route(globalner, trained_path, index_path, t
     assert "DRUG" in spacy.load("tuned/model-last").get_pipe("doc_attention").labels
 
 
-def test_the_linker_survives_both_routes(fine_tune, globalner, linked_path, list_path, tmp_path):  # noqa: F811
+def test_the_linker_survives_both_routes(fine_tune, globalner, linked_path, list_path, caplog):  # noqa: F811
     def get_links(path):
         return [(e.text, e.kb_id_) for e in spacy.load(path)("ask about the Copper Wren").ents]
 
@@ -125,20 +170,19 @@ def test_the_linker_survives_both_routes(fine_tune, globalner, linked_path, list
         "text": "zol",
         "spans": [{"start": 0, "end": 3, "label": "DRUG", "kb_id": "Q1"}],
     }
-    with (tmp_path / "drugs.jsonl").open("a") as file:
+    with Path("drugs.jsonl").open("a") as file:
         file.write("\n" + json.dumps(foreign_link))
     assert "Saved the pipeline" in fine_tune("--model", linked_path, "--steps", 5)
     expected = get_links(linked_path)
     assert expected[0][1]
     assert get_links("tuned") == expected
-    docs = read_corpus(tmp_path / "tuned.training/train.spacy", blank.vocab)
-    assert not any(entity.kb_id for doc in docs for entity in doc.ents)
+    assert "match no entry" in caplog.text
 
     config = spacy.util.load_config_from_str(globalner("config", "--fine-tune"))
     config["nlp"]["pipeline"].remove("doc_attention")
     del config["components"]["doc_attention"]
     config["paths"] |= {"model": str(linked_path), "index": str(list_path)}
-    config["paths"] |= dict.fromkeys(["train", "dev"], "tuned.training/train.spacy")
+    config["paths"] |= dict.fromkeys(["train", "dev"], "drugs.jsonl")
     config.to_disk("config.cfg", interpolate=False)
     train("config.cfg", "trained", overrides={"training.max_steps": 2})
     assert get_links("trained/model-last") == expected

@@ -24,7 +24,7 @@ def read_general_texts(path: str | None, lang: str | None) -> tuple[list[str], l
         lines = dict.fromkeys(line for _, line in read_lines(Path(path)) if line.strip())
         if not lines:
             raise ValueError(f"The rehearsal file {path} holds no text.")
-        return _hold_out(list(lines), rng)
+        return _split_held_out_texts(list(lines), rng)
     if lang != "en":
         return [], []
     data = tomllib.loads(files(__package__).joinpath("english_text.toml").read_text("utf-8"))
@@ -32,12 +32,12 @@ def read_general_texts(path: str | None, lang: str | None) -> tuple[list[str], l
     # Whole templates are held out, so that agreement is measured on unseen contexts.
     training, held_out = (
         [_fill_slots(template, slots, rng) for template in templates * _TEXTS_PER_TEMPLATE]
-        for templates in _hold_out(data["templates"].splitlines(), rng)
+        for templates in _split_held_out_texts(data["templates"].splitlines(), rng)
     )
     return training, held_out[:_MAX_HELD_OUT_TEXTS]
 
 
-def _hold_out(texts: list[str], rng: random.Random) -> tuple[list[str], list[str]]:
+def _split_held_out_texts(texts: list[str], rng: random.Random) -> tuple[list[str], list[str]]:
     rng.shuffle(texts)
     count = min(_MAX_HELD_OUT_TEXTS, round(_HELD_OUT_FRACTION * len(texts)))
     return texts[count:], texts[:count]

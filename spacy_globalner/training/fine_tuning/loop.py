@@ -34,6 +34,7 @@ def run_training(
     fix_random_seed(config["training"]["seed"])
     training = registry.resolve(config["training"])
     [corpus] = resolve_dot_names(config, [training["train_corpus"]])
+    corpus.make_progress_bar = make_progress_bar
     batches = create_train_batches(nlp, corpus, training["batcher"], training["max_epochs"])
     # The first batch waits for the teacher, which would distort the estimate of the time left.
     batches = chain([next(batches)], batches)

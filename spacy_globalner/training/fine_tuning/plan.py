@@ -10,7 +10,6 @@ from spacy.tokens import Doc
 from spacy.util import load_config_from_str
 from thinc.api import Config
 
-from ...pipeline.encoder import Encoder
 from ..configs import read_template
 
 _DEV_FRACTION = 0.1
@@ -19,10 +18,6 @@ _MIN_STEPS = 100
 # A small corpus is repeated up to _MAX_EPOCHS times, to reach this many tokens.
 _TARGET_WORDS = 24_000
 _MIN_EPOCHS, _MAX_EPOCHS = 3, 20
-# The config's learning rate is for this width. An Adam step moves a layer's output in proportion
-# to its width, so a narrower encoder needs a higher rate.
-_REFERENCE_WIDTH = 768
-_MAX_RATE_FACTOR = 10.0
 
 
 def hold_out_dev(docs: Sequence[Doc], seed: int) -> tuple[list[Doc], list[Doc]]:
@@ -63,9 +58,9 @@ def choose_step_count(word_count: int, batch_words: int, rehearsal_fraction: flo
 def make_config(source: Language, *, word_count: int, steps: int | None) -> Config:
     """Adapt fine-tune.cfg to the components of `source`, all of which are sourced."""
     config = load_config_from_str(read_template("fine-tune"))
-    config["nlp"] = {**config["nlp"], **source.config["nlp"]}
+    adapter = config["nlp"]["after_pipeline_creation"]
+    config["nlp"] = {**config["nlp"], **source.config["nlp"], "after_pipeline_creation": adapter}
     config["components"] = {name: {"source": "${paths.model}"} for name in source.component_names}
-    del config["paths"]["index"]
     if source.vocab.vectors.size:
         config["initialize"]["vectors"] = "${paths.model}"
     training = config["training"]
@@ -78,9 +73,6 @@ def make_config(source: Language, *, word_count: int, steps: int | None) -> Conf
         word_count, training["batcher"]["words"], config["corpora"]["train"]["fraction"]
     )
     schedule = training["optimizer"]["learn_rate"]
-    encoders = (pipe for _, pipe in source.components if isinstance(pipe, Encoder))
-    width = max(encoder.network.hidden_width for encoder in encoders)
-    schedule["initial_rate"] *= min(_MAX_RATE_FACTOR, _REFERENCE_WIDTH / width)
     schedule["total_steps"] = training["max_steps"]
     schedule["warmup_steps"] = min(schedule["warmup_steps"], training["max_steps"] // 5)
     return config

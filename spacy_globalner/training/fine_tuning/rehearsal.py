@@ -1,10 +1,12 @@
 """Rehearsal of the starting pipeline's predictions, which prevents catastrophic forgetting."""
 
+import logging
 import math
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import cycle, islice
 from pathlib import Path
+from typing import Any
 
 import spacy
 from spacy.language import Language
@@ -14,20 +16,27 @@ from spacy.training import Example
 
 from ...annotations import get_annotated_labels, set_annotated_labels
 from ...pipeline.base.ner_pipe import NerPipe
-from ..corpus import get_labels, read_corpus
+from ...pipeline.retriever import ReferenceRetriever
+from ..corpus import get_labels
 from ..examples import copy_text
+from ..prepare import has_sources, prepare_references
+from .data import LabelledData
 from .general_text import read_general_texts
+from .links import remove_unusable_links
 
 _RETRIEVAL_FACTORIES = ("reference_retriever", "mention_reranker", "reference_linker")
 _MIN_REPLACED_ENTITIES = 5
+
+logger = logging.getLogger(__name__)
 
 
 class RehearsalCorpus:
     """A reader whose one epoch lasts a whole run: a corpus, repeated, and general-domain text.
 
-    The teacher labels the general text, and adds to the corpus the labels that it lacks.
+    The teacher labels the general text, and adds to the corpus the labels that it lacks and the
+    references that the sources of the trained pipeline give.
 
-    path: The labelled data.
+    data: The labelled data, or the path of data of which nothing is held out.
     teacher: The name or directory of the starting pipeline.
     texts: A file with one text per line. None selects the package's own, for English.
     fraction: The fraction of `word_count` that comes from `texts`.
@@ -35,16 +44,25 @@ class RehearsalCorpus:
     """
 
     def __init__(
-        self, path: str | None, teacher: str, texts: str | None, fraction: float, word_count: int
+        self,
+        data: LabelledData | str | Path | None,
+        teacher: str,
+        texts: str | None,
+        fraction: float,
+        word_count: int,
     ) -> None:
         if not 0.0 <= fraction < 1.0:
-            raise ValueError(f"RehearsalCorpus.v1 requires 0 <= fraction < 1, got {fraction}.")
-        self.path = path
+            raise ValueError(f"RehearsalCorpus requires 0 <= fraction < 1, got {fraction}.")
+        if not isinstance(data, LabelledData):
+            path = None if data is None else str(data)
+            data = LabelledData(train=path, dev=path)
+        self.data = data
         self.teacher = teacher
         self.texts = texts
         self.fraction = fraction
         self.word_count = word_count
         self.replaced_labels: dict[str, str] = {}
+        self.make_progress_bar: Callable[..., Any] | None = None
         self._golds: list[Doc] = []
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
@@ -54,11 +72,9 @@ class RehearsalCorpus:
         return (Example(copy_text(nlp, gold), gold) for gold in self._golds)
 
     def _build_golds(self, nlp: Language) -> list[Doc]:
-        if self.path is None:
-            raise ValueError("RehearsalCorpus.v1 requires a `path`, got null. Set --paths.train.")
-        golds = read_corpus(Path(self.path), nlp.vocab, tokenizer=nlp.make_doc)
-        golds = [gold for gold in golds if len(gold)]
+        golds, _ = self.data.read_splits(nlp, quiet=False)
         teacher = spacy.load(self.teacher)
+        self._retrieve_references(nlp, teacher, golds)
         predictions = predict_without_references(teacher, golds)
         old_labels = get_ner_labels(teacher)
         self.replaced_labels = find_replaced_labels(golds, predictions)
@@ -73,6 +89,21 @@ class RehearsalCorpus:
         repeats = math.ceil((1 - fraction) * self.word_count / corpus_word_count)
         general_word_count = repeats * corpus_word_count * fraction / (1 - fraction)
         return golds * repeats + _repeat(general, general_word_count)
+
+    def _retrieve_references(self, nlp: Language, teacher: Language, golds: list[Doc]) -> None:
+        """Retrieve with `teacher`, whose weights are the same when a run is resumed."""
+        for name, retriever in teacher.components:
+            if isinstance(retriever, ReferenceRetriever) and name in nlp.component_names:
+                trained_retriever: Any = nlp.get_pipe(name)
+                for source_name, source in trained_retriever.sources.items():
+                    retriever.set_source(source_name, source)
+        if remove_unusable_links(teacher, golds):
+            logger.warning("The link ids in the data match no entry, so they are not trained on.")
+        if has_sources(teacher):
+            prepared = prepare_references(teacher, golds)
+            if self.make_progress_bar:
+                prepared = self.make_progress_bar(prepared, "Retrieving", "texts", total=len(golds))
+            golds[:] = list(prepared)
 
 
 def get_ner_labels(nlp: Language) -> set[str]:

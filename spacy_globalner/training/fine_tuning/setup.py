@@ -10,12 +10,38 @@ from ...nn.transformer import TransformerEncoder
 from ...pipeline.base.crf_pipe import CrfPipe
 from ...pipeline.encoder import Encoder
 from ...pipeline.linker import ReferenceLinker
-from ...references import attach_indexes
+from ...references import replace_sources
 from ...tokenization import enable_markup_tokenization
 
 _INHERITED_META_KEYS = ("license", "sources")
 # The linker has nothing new to learn quickly, and no rehearsal.
 _LINKER_RATE_FACTOR = 2.0
+_MAX_RATE_FACTOR = 10.0
+
+
+def adapt_to_source(nlp: Language, *, reference_width: int | None) -> Language:
+    """Attach `paths.index`, and scale the learning rate, in the config of `nlp`.
+
+    `paths.index` is a path, or a list of paths and [name, path] pairs. It isn't a parameter,
+    because spaCy doesn't interpolate variables in the callbacks of `[nlp]`.
+
+    reference_width: The encoder width that the learning rate is for, or None not to scale it.
+    """
+    config = nlp.config.interpolate()
+    _attach_references(nlp, config["paths"].get("index"))
+    if reference_width:
+        # An Adam step moves a layer's output in proportion to its width.
+        encoders = (pipe for _, pipe in nlp.components if isinstance(pipe, Encoder))
+        width = max(encoder.network.hidden_width for encoder in encoders)
+        factor = min(_MAX_RATE_FACTOR, reference_width / width)
+        schedule = config["training"]["optimizer"]["learn_rate"]
+        if not isinstance(schedule, dict) or "initial_rate" not in schedule:
+            raise ValueError("Set `reference_width` to null for a schedule with no `initial_rate`.")
+        rate = schedule["initial_rate"] * factor
+        nlp.config["training"]["optimizer"]["learn_rate"]["initial_rate"] = rate
+    # Otherwise this callback would run again whenever the saved pipeline is loaded.
+    nlp.config["nlp"]["after_pipeline_creation"] = None
+    return nlp
 
 
 def set_up_fine_tuning(
@@ -39,8 +65,8 @@ def set_up_fine_tuning(
     enable_markup_tokenization(nlp)
     nlp.meta.update({key: source.meta[key] for key in _INHERITED_META_KEYS if key in source.meta})
     _copy_linker(nlp, source)
-    if references:
-        attach_indexes(nlp, [item if isinstance(item, str) else tuple(item) for item in references])
+    nlp.config["nlp"]["after_pipeline_creation"] = source.config["nlp"]["after_pipeline_creation"]
+    _attach_references(nlp, references)
     for _, pipe in nlp.components:
         if isinstance(pipe, CrfPipe):
             pipe.learn_rate_factor = head_rate_factor
@@ -48,6 +74,12 @@ def set_up_fine_tuning(
             pipe.learn_rate_factor = _LINKER_RATE_FACTOR
     freeze_lower_layers(nlp, trained_layers)
     return nlp
+
+
+def _attach_references(nlp: Language, references: str | list[Any] | None) -> None:
+    items = [references] if isinstance(references, str) else references
+    if items:
+        replace_sources(nlp, [item if isinstance(item, str) else tuple(item) for item in items])
 
 
 def _copy_linker(nlp: Language, source: Language) -> None:
