@@ -1,5 +1,6 @@
 """The commands that prepare data for `spacy train`, and `score`."""
 
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Annotated
@@ -186,10 +187,9 @@ def score(
     from ..training.corpus import read_corpus
 
     vocab = Vocab()
-    predictions, golds = (
-        read_corpus(path, vocab, word_column=word_column, tag_column=tag_column, encoding=encoding)
-        for path in (predicted, gold)
+    read_docs = partial(
+        read_corpus, vocab=vocab, word_column=word_column, tag_column=tag_column, encoding=encoding
     )
-    scores = score_docs(predictions, golds)
+    scores = score_docs(read_docs(predicted, is_predicted=True), read_docs(gold))
     for name, key in (("Precision", "ents_p"), ("Recall", "ents_r"), ("F1", "ents_f")):
         typer.echo(f"{name:<10}{100 * (scores[key] or 0.0):.2f}")

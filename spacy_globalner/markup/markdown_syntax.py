@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from .plain_text import BLOCK_BREAK, CELL_BREAK, Edit
+from .plain_text import BLOCK_BREAK, CELL_BREAK, Edit, keep_ranges
 
 # A URL ends at a comma or semicolon that starts the next field of a row.
 URL_PATTERN = r"""(?:https?://|www\.)(?:[^\s<>"|\[\],;]|[,;](?![A-Z"\s])){1,2000}"""
@@ -37,7 +37,9 @@ _INLINE_MARKUP = re.compile(
     {URL_PATTERN}
     | \[\[(?:[^\[\]|\n]{{1,200}}+\|)?(?P<wiki_link>[^\[\]\n]{{1,200}}+)\]\]
     | !?\[(?P<link>{_LINK_TEXT})\]
-        \((?:[^\s()]|\([^\s()]*+\)){{0,2000}}+(?:\ "[^"\n]{{0,200}}+")?\)
+        \((?![A-Z][^\W\d_]*+\))(?:[^\s()]|\([^\s()]*+\)){{0,2000}}+
+        (?:\ "(?P<link_title>[^"\n]{{0,200}}+)")?\)
+    | \[quote="?(?P<author>[^\[\]\n";]{{1,200}}+)[^\[\]\n]{{0,300}}+\]
     | (?P<removed>
         [{ZERO_WIDTH}]++
         | \[(?:\^[\w-]{{1,30}}|(?:note\ |nb\ )?\d{{1,3}}(?:[,\u2013-]\ ?\d{{1,3}}){{0,9}}
@@ -46,7 +48,7 @@ _INLINE_MARKUP = re.compile(
         | (?<=\S)\[[a-z]\](?!\w)
         | (?:(?<=[^\W\d]{{3}})|(?<=[.,]))[\u00b2\u00b3\u00b9\u2070\u2074-\u2079]++
     )
-    | \[(?P<reference_link>[^\[\]\n]{{1,200}}+)\]\[[\w\ -]{{0,50}}+\]
+    | \[(?P<reference_link>[^\[\]\n]{{1,200}}+)\]\[(?![A-Z])[\w\ -]{{0,50}}+\]
     | (?P<delimiter>
         (?<!\s[:=])(?<!\s:-)\|++ | [{BULLETS}] | (?<=\s)\u00b7(?=\s)
         | -{{4,}}+ | ={{4,}}+ | _{{4,}}+ | ~{{4,}}+ | (?<!\w)[*\#]{{4,}}+
@@ -89,6 +91,12 @@ def find_inline_markup(text: str, start: int = 0, end: int | None = None) -> Ite
         group = match.lastgroup
         if group in ("removed", "delimiter"):
             yield Edit(*match.span(), CELL_BREAK if group == "delimiter" else "")
+        elif group == "author":
+            yield from keep_ranges(*match.span(), [match.span(group)])
+        elif group == "link_title":
+            yield Edit(match.start(), match.start("link"))
+            yield from find_inline_markup(text, *match.span("link"))
+            yield from keep_ranges(match.end("link"), match.end(), [match.span(group)])
         elif group is not None:
             yield Edit(match.start(), match.start(group))
             yield from find_inline_markup(text, *match.span(group))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import numpy
@@ -18,6 +19,12 @@ class Edit(NamedTuple):
     start: int
     end: int
     replacement: str = ""
+
+
+def keep_ranges(start: int, end: int, ranges: Iterable[tuple[int, int]]) -> list[Edit]:
+    """Replace characters `start` to `end` with breaks, except for the sorted `ranges`."""
+    bounds = iter([start, *chain.from_iterable(ranges), end])
+    return [Edit(i, j, BLOCK_BREAK) for i, j in zip(bounds, bounds, strict=True) if i < j]
 
 
 class PlainText:

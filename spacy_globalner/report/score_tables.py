@@ -95,7 +95,7 @@ def _make_label_notes(scores: Scores) -> Iterator[str]:
         precision, _, f1 = _format_prf(scores, "ents_")
         yield (
             f"Not counted, as the gold lacks their labels: {_format_counts(unannotated_counts)}. "
-            f"With these as errors, as in `spacy evaluate` and `ents_f`, precision is {precision} "
+            f"With these as errors, as spaCy's own scorer counts them, precision is {precision} "
             f"and F1 is {f1}."
         )
 

@@ -32,6 +32,7 @@ def read_corpus(
     tag_column: int | None = None,
     encoding: str = DEFAULT_ENCODING,
     tokenizer: Callable[[str], Doc] | None = None,
+    is_predicted: bool = False,
 ) -> list[Doc]:
     """Read gold Docs from a DocBin, a CoNLL file, or a Prodigy, doccano or Label Studio export.
 
@@ -42,6 +43,8 @@ def read_corpus(
     encoding: The encoding of text files.
     tokenizer: Tokenizes the text of exports with `vocab`, such as `nlp.make_doc`. By default
         the tokenizer of the vocabulary's language, or of English.
+    is_predicted: Whether to read the `entities` of `globalner tag` from a record that also has an
+        annotator's labels.
     """
     if not path.exists():
         raise FileNotFoundError(f"There is no corpus at {path}.")
@@ -59,9 +62,8 @@ def read_corpus(
         else:
             docs += read_columns(file)
     if records:
-        docs += parse_exports(
-            records, tokenizer or make_tokenizing_pipeline(vocab.lang or "en", vocab).tokenizer
-        )
+        tokenizer = tokenizer or make_tokenizing_pipeline(vocab.lang or "en", vocab).tokenizer
+        docs += parse_exports(records, tokenizer, is_predicted=is_predicted)
     if not docs:
         reason = ": all its tasks were rejected, skipped or not annotated" if records else ""
         raise ValueError(f"{path} holds no labelled text{reason}.")

@@ -164,3 +164,14 @@ def test_a_terminal_gets_a_table_and_a_pipe_json(trained_path, tmp_path, capfd, 
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     app(arguments, standalone_mode=False)
     assert "Confidence" in capfd.readouterr().out
+
+
+def test_ids_stay_whole_and_links_show_in_the_text(page):
+    page.set_viewport_size({"width": 1300, "height": 800})
+    page.set_content(str(render(make_linked_doc("A VERY LONG COMPANY NAME " * 6, "58832-10"))))
+    assert page.locator(".text mark").all_inner_texts() == [
+        "Apple ORG \u2192\xa058832-10",
+        "Oslo GPE",
+    ]
+    ids = page.get_by_text("58832-10", exact=True).all()
+    assert [id_.evaluate("element => element.getClientRects().length") for id_ in ids] == [1] * 3

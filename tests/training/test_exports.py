@@ -117,7 +117,10 @@ def test_label_studio_keeps_one_submitted_annotation_per_task(tmp_path):
         [],
         [make_annotation(oslo, was_cancelled=True)],
         [linked, make_annotation(mira)],
-        [make_annotation(mira, updated_at="2026-02"), make_annotation(oslo, updated_at="2026-01")],
+        [
+            make_annotation(mira, updated_at="2026-02-01"),
+            make_annotation(oslo, updated_at="2026-01-01"),
+        ],
         [make_annotation()],
     ]
     tasks = [{"data": {"text": TEXT}, "annotations": items} for items in annotation_lists]
@@ -177,3 +180,111 @@ def test_an_export_without_accepted_tasks_raises_an_error(tmp_path):
 def test_shifted_offsets_raise_an_error(tmp_path):
     with pytest.raises(ValueError, match=r"line 1: 2 of the 2 spans .* such as 'Mir'"):
         read_export(tmp_path, {"text": TEXT, "label": [[0, 3, "PER"], [14, 17, "LOC"]]})
+
+
+PRODIGY_FIELDS = {"spans": [MIRA], "_input_hash": 1, "answer": "accept"}
+OSLO_TRIPLE = [14, 18, "LOC"]
+OSLO_OFFSETS = {"label": "LOC", "start_offset": 14, "end_offset": 18}
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"entities": [MIRA], "label": [OSLO_TRIPLE]},
+        {"label": [OSLO_TRIPLE], "entities": [MIRA]},
+        {"label": [OSLO_TRIPLE], "spans": [MIRA]},
+        {**PRODIGY_FIELDS, "label": [OSLO_TRIPLE], "Comments": []},
+        {"annotation_id": 3, "ner": [make_region(0, 4, "PER")], "label": [OSLO_TRIPLE]},
+        {"label": [[0, 4, "PER"]], "spans": [MIRA], "entities": [OSLO_OFFSETS], "relations": []},
+        {"label": [[0, 4, "PER"]], "Comments": [], "spans": [OSLO], "answer": "accept"},
+        {"entities": [MIRA], "spans": [OSLO], "answer": "accept"},
+        {**PRODIGY_FIELDS, "ner": [make_region(14, 18, "LOC")], "annotation_id": 3},
+    ],
+)
+def test_the_annotators_labels_override_imported_ones(tmp_path, fields):
+    [doc] = read_export(tmp_path, {"id": 1, "text": TEXT, **fields})
+    assert list_entities(doc) == [("Oslo", "LOC")]
+
+
+def test_predictions_that_the_annotator_deleted_stay_deleted(tmp_path):
+    [doc] = read_export(tmp_path, {"id": 1, "text": TEXT, "entities": [MIRA], "label": []})
+    assert [token.ent_iob_ for token in doc] == ["O"] * 4
+
+
+@pytest.mark.parametrize("gold", [{"label": [OSLO_TRIPLE]}, {"spans": [OSLO], "answer": "accept"}])
+def test_a_tagged_gold_file_gives_its_predictions_as_predictions(tmp_path, gold):
+    read_export(tmp_path, {"text": TEXT, **gold, "entities": [MIRA]})
+    [doc] = read_corpus(tmp_path / "export.jsonl", blank.vocab, is_predicted=True)
+    assert list_entities(doc) == [("Mira", "PER")]
+
+
+def read_flat_export(directory, name, *tasks):
+    if name.endswith(".json"):
+        return read_export(directory, *tasks, name=name)
+    with (directory / name).open("w", newline="") as file:
+        writer = csv.DictWriter(file, sorted({key for task in tasks for key in task}))
+        writer.writeheader()
+        for task in tasks:
+            writer.writerow(
+                {k: json.dumps(v) if isinstance(v, list) else v for k, v in task.items()}
+            )
+    return read_corpus(directory / name, blank.vocab, tokenizer=blank.make_doc)
+
+
+@pytest.mark.parametrize("name", ["export.json", "export.csv"])
+@pytest.mark.parametrize("step", [1, -1])
+@pytest.mark.parametrize(
+    ("older", "newer"),
+    [
+        ({"updated_at": "2026-01-01T10:00:05Z"}, {"updated_at": "2026-01-01T10:00:05.5Z"}),
+        ({"created_at": "2026-01-01T11:00:00+02:00"}, {"created_at": "2026-01-01T10:00:00Z"}),
+        ({"annotation_id": 9}, {"annotation_id": 10}),
+    ],
+)
+def test_label_studios_flat_exports_give_the_latest_annotation(tmp_path, name, step, older, newer):
+    task = {"id": 1, "body": TEXT, "entities": [MIRA]}
+    tasks = [
+        {**task, "label": [make_region(0, 4, "PER")], "annotation_id": 2, **older},
+        {**task, "label": [make_region(14, 18, "LOC")], "annotation_id": 1, **newer},
+    ]
+    [doc] = read_flat_export(tmp_path, name, *tasks[::step])
+    assert (doc.text, list_entities(doc)) == (TEXT, [("Oslo", "LOC")])
+
+
+def test_prodigy_tasks_merge_in_the_order_of_their_timestamps(tmp_path):
+    task = {"text": TEXT, "_input_hash": 1, "answer": "accept"}
+    older = {**task, "spans": [{**OSLO, "label": "ORG"}], "_timestamp": 1}
+    [doc] = read_export(tmp_path, {**task, "spans": [OSLO], "_timestamp": 2}, older)
+    assert list_entities(doc) == [("Oslo", "LOC")]
+
+
+@pytest.mark.parametrize("name", ["export.json", "export.csv"])
+@pytest.mark.parametrize(
+    "labels",
+    [[None], ["Oslo"], [str([make_region(14, 18, "LOC")])], ["Oslo", [make_region(0, 4, "PER")]]],
+)
+def test_a_label_column_without_regions_raises_an_error(tmp_path, name, labels):
+    tasks = [
+        {"id": i, "text": TEXT, "annotation_id": i} | ({"label": label} if label else {})
+        for i, label in enumerate(labels, 1)
+    ]
+    with pytest.raises(ValueError, match="`label`"):
+        read_flat_export(tmp_path, name, *tasks)
+
+
+@pytest.mark.parametrize(
+    ("record", "message"),
+    [
+        ({"text": TEXT, "label": "SPORT", "answer": "accept"}, "no task has `spans`"),
+        (
+            {
+                "data": {"text": TEXT},
+                "annotations": [{"result": [{"type": "choices", "value": {}}]}],
+            },
+            r"no annotation has labelled regions; this one has \['choices'\]",
+        ),
+    ],
+)
+def test_a_classification_export_raises_an_error(tmp_path, record, message):
+    with pytest.raises(ValueError, match=message):
+        read_export(tmp_path, record)

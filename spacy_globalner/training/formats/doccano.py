@@ -5,13 +5,36 @@ from typing import Any
 from ...io.errors import InvalidRecordError
 from .spans import CharSpan, LabelledText, parse_span, resolve_spans
 
-# Relation projects use `entities`. Versions before 1.3 used `labels` or `annotations`.
-_SPAN_KEYS = ("entities", "label", "labels", "annotations")
+# Versions before 1.3 used `labels` or `annotations`.
+_LABEL_KEYS = ("label", "labels", "annotations")
 
 
-def parse_doccano(location: str, record: dict[str, Any]) -> LabelledText:
-    """Parse one example. doccano's editor counts offsets in UTF-16 units."""
-    key = next((key for key in _SPAN_KEYS if isinstance(record.get(key), list)), None)
+def find_annotator_key(record: dict[str, Any]) -> str | None:
+    """Return the key of the spans that doccano itself wrote, or None.
+
+    doccano also exports every field that was imported, such as a model's `entities` or `spans`.
+    """
+    keys = [
+        key
+        for key in _LABEL_KEYS
+        if isinstance(record.get(key), list) and all(map(_is_doccano_span, record[key]))
+    ]
+    # A relation project writes `entities` and `relations`, after the imported fields.
+    entities = record.get("entities")
+    is_relation_project = isinstance(entities, list) and all(map(_is_doccano_span, entities))
+    if is_relation_project and ("relations" in record or (entities and not keys)):
+        return max([*keys[:1], "entities"], key=list(record).index)
+    return next(iter(keys), None)
+
+
+def _is_doccano_span(item: Any) -> bool:
+    return isinstance(item, list) or (isinstance(item, dict) and "start_offset" in item)
+
+
+def parse_doccano(location: str, record: dict[str, Any], key: str | None = None) -> LabelledText:
+    """Parse the spans in `key`, or else the annotator's. doccano counts offsets in UTF-16 units."""
+    list_keys = (key for key in ("entities", *_LABEL_KEYS) if isinstance(record.get(key), list))
+    key = key or find_annotator_key(record) or next(list_keys, None)
     if key is None:
         raise InvalidRecordError(
             location,
@@ -22,7 +45,7 @@ def parse_doccano(location: str, record: dict[str, Any]) -> LabelledText:
     text: Any = record.get("text", record.get("data"))
     spans = [_parse_item(location, key, item) for item in record[key]]
     # Objects with `start` and `end` come from Python programs, which count code points.
-    is_doccano = all(not isinstance(item, dict) or "start_offset" in item for item in record[key])
+    is_doccano = all(map(_is_doccano_span, record[key]))
     has_task_id = "id" in record and (key != "entities" or "relations" in record)
     return LabelledText(
         text,

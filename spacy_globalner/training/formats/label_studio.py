@@ -2,7 +2,10 @@
 
 import json
 import re
+from datetime import datetime
 from typing import Any
+
+from pydantic import TypeAdapter
 
 from ...io.errors import InvalidRecordError
 from .spans import CharSpan, LabelledText, get_objects, normalize_surface, parse_span, resolve_spans
@@ -10,11 +13,10 @@ from .spans import CharSpan, LabelledText, get_objects, normalize_surface, parse
 # The names of per-region TextArea or Choices controls that hold a link id.
 _LINK_CONTROLS = ("kb_id", "link", "entity_id", "qid")
 _METADATA_FIELDS = ("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time")
-_SPAN_CELL = re.compile(r'"labels":\s*\[')
-
-
-def is_label_studio(record: dict[str, Any]) -> bool:
-    return isinstance(record.get("data"), dict) or "annotation_id" in record
+_SPAN_CELL = re.compile(r"""\s*\[\s*\{.*?labels["']:\s*\[""", re.DOTALL)
+# Also what an imported list became in CSV, such as the `entities` of `globalner tag`.
+_LIST_CELL = re.compile(r"""\s*\[\s*(?:\{["']|\]$)""")
+_TIMESTAMP = TypeAdapter(datetime)
 
 
 class LabelStudioParser:
@@ -22,26 +24,65 @@ class LabelStudioParser:
 
     def __init__(self) -> None:
         self._text_field: str | None = None
+        self._region_fields: set[str] = set()
+        # The first location at which each field holds something other than regions.
+        self._other_values: dict[str, str] = {}
 
     def __call__(self, location: str, task: dict[str, Any]) -> LabelledText | None:
         """Parse one task. Return None if it was skipped or has no annotation."""
-        if isinstance(task.get("data"), dict):
-            data, spans = task["data"], _parse_full_task(location, task)
+        is_full = isinstance(task.get("data"), dict)
+        if is_full:
+            key = "completions" if "completions" in task else "annotations"
+            annotations = get_objects(location, task, key)
+        else:
+            annotations = [task | {"id": task["annotation_id"]}] if task["annotation_id"] else []
+        ranked = [(_get_priority(location, a), a) for a in annotations if _is_submitted(a)]
+        if not ranked:
+            return None
+        priority, annotation = max(reversed(ranked), key=lambda pair: pair[0])
+        if is_full:
+            data, spans = task["data"], _parse_results(location, annotation)
+            result_types = [result.get("type") for result in annotation.get("result") or ()]
+            error = f"no annotation has labelled regions; this one has {result_types}."
+            error *= bool(result_types)
         else:
             data = {key: value for key, value in task.items() if key not in _METADATA_FIELDS}
-            spans = _parse_flat_task(location, data) if task["annotation_id"] else None
-        if spans is None:
-            return None
+            spans = self._parse_flat_task(location, data)
+            error = (
+                "no task has labelled regions in `label`, or whichever column is named after the "
+                f"<Labels> control. Its columns are {list(data)[:12]}."
+            )
         text = self._get_text(location, data, spans)
-        task_id = str(task["id"]) if "id" in task else None
-        return LabelledText(text, resolve_spans(location, text, spans), task_id)
+        return LabelledText(
+            text,
+            resolve_spans(location, text, spans),
+            task_id=str(task["id"]) if "id" in task else None,
+            priority=priority,
+            is_revision=True,
+            label_error=error,
+        )
+
+    def _parse_flat_task(self, location: str, fields: dict[str, Any]) -> list[CharSpan]:
+        """JSON-MIN and CSV put the regions in a field that is named after the Labels control."""
+        spans = []
+        for key, value in fields.items():
+            if regions := _find_regions(location, key, value):
+                self._region_fields.add(key)
+                spans += [_parse_region(location, region, None) for region in regions]
+            elif isinstance(value, str) and value.strip() not in ("", "[]"):
+                self._other_values.setdefault(key, location)
+        for key in self._region_fields.intersection(self._other_values):
+            raise InvalidRecordError(
+                self._other_values[key], f"`{key}` must be a JSON list of labelled regions."
+            )
+        return spans
 
     def _get_text(self, location: str, data: dict[str, Any], spans: list[CharSpan]) -> str:
         """Prefer the field that contains the spans, then that of earlier tasks, then `text`."""
         texts = {
             key: value
             for key, value in data.items()
-            if isinstance(value, str) and not _SPAN_CELL.search(value)
+            if isinstance(value, str) and not _LIST_CELL.match(value)
         }
         if not texts:
             raise InvalidRecordError(location, f"the task has no text among {list(data)}.")
@@ -61,22 +102,37 @@ class LabelStudioParser:
         return texts[field]
 
 
-def _parse_full_task(location: str, task: dict[str, Any]) -> list[CharSpan] | None:
-    """Use the ground-truth annotation, or else the latest. Predictions and drafts are ignored."""
-    key = "completions" if "completions" in task else "annotations"
-    annotations = [
-        annotation
-        for annotation in get_objects(location, task, key)
-        if not annotation.get("was_cancelled")
-        and not annotation.get("skipped")
-        and annotation.get("last_action") != "rejected"
-    ]
-    if not annotations:
-        return None
-    annotation = max(
-        reversed(annotations),
-        key=lambda item: (bool(item.get("ground_truth")), str(item.get("updated_at") or "")),
+def _is_submitted(annotation: dict[str, Any]) -> bool:
+    is_skipped = _is_true(annotation.get("was_cancelled")) or _is_true(annotation.get("skipped"))
+    return not is_skipped and annotation.get("last_action") != "rejected"
+
+
+def _is_true(value: Any) -> bool:
+    """Parse a JSON boolean, or its text in a CSV cell."""
+    return str(value).lower() in ("true", "1")
+
+
+def _get_priority(location: str, annotation: dict[str, Any]) -> tuple[float, ...]:
+    """Rank the ground truth first, then by the time of the last change, then by id."""
+    seconds = 0.0
+    if timestamp := annotation.get("updated_at") or annotation.get("created_at"):
+        try:
+            seconds = _TIMESTAMP.validate_python(timestamp).timestamp()
+        except ValueError:
+            raise InvalidRecordError(
+                location,
+                f"expected an ISO 8601 time in `updated_at` or `created_at`, got {timestamp!r}. "
+                "It decides between annotations, so use the export as Label Studio wrote it.",
+            ) from None
+    annotation_id = str(annotation.get("id"))
+    return (
+        _is_true(annotation.get("ground_truth")),
+        seconds,
+        int(annotation_id) if annotation_id.isdecimal() else 0,
     )
+
+
+def _parse_results(location: str, annotation: dict[str, Any]) -> list[CharSpan]:
     results = [
         result
         for result in get_objects(location, annotation, "result")
@@ -99,19 +155,17 @@ def _get_link_id(value: dict[str, Any]) -> str | None:
     return str(entries[0]).strip() if isinstance(entries, list) and entries else None
 
 
-def _parse_flat_task(location: str, fields: dict[str, Any]) -> list[CharSpan]:
-    """JSON-MIN and CSV put the regions in a field that is named after the Labels control."""
-    spans = []
-    for key, value in fields.items():
-        if isinstance(value, str) and _SPAN_CELL.search(value):
-            try:
-                value = json.loads(value)
-            except json.JSONDecodeError as error:
-                raise InvalidRecordError(location, f"`{key}` is not valid JSON: {error}") from None
-        for region in value if isinstance(value, list) else ():
-            if isinstance(region, dict) and any(name.endswith("labels") for name in region):
-                spans.append(_parse_region(location, region, None))
-    return spans
+def _find_regions(location: str, key: str, value: Any) -> list[dict[str, Any]]:
+    if isinstance(value, str) and _SPAN_CELL.match(value):
+        try:
+            value = json.loads(value)
+        except json.JSONDecodeError as error:
+            raise InvalidRecordError(location, f"`{key}` is not valid JSON: {error}") from None
+    return [
+        region
+        for region in (value if isinstance(value, list) else ())
+        if isinstance(region, dict) and any(name.endswith("labels") for name in region)
+    ]
 
 
 def _parse_region(location: str, region: dict[str, Any], kb_id: str | None) -> CharSpan:

@@ -9,18 +9,14 @@ from .spans import LabelledText, get_objects, parse_span, resolve_spans
 _MANUAL_VIEWS = (None, "ner_manual", "spans_manual", "relations", "review", "blocks")
 # These ask about given spans, and say nothing about the rest of the text.
 _BINARY_VIEWS = ("ner", "spans", "choice")
-_ANSWERS = ("accept", "reject", "ignore")
-
-
-def is_prodigy(record: dict[str, Any]) -> bool:
-    return "spans" in record or record.get("answer") in _ANSWERS
+ANSWERS = ("accept", "reject", "ignore")
 
 
 def parse_prodigy(location: str, record: dict[str, Any]) -> LabelledText | None:
     """Parse one task. Return None if it was rejected or ignored."""
     answer, view = record.get("answer", "accept"), record.get("_view_id")
-    if answer not in _ANSWERS:
-        raise InvalidRecordError(location, f"`answer` must be one of {_ANSWERS}, got {answer!r}.")
+    if answer not in ANSWERS:
+        raise InvalidRecordError(location, f"`answer` must be one of {ANSWERS}, got {answer!r}.")
     if answer != "accept":
         return None
     if "spans" not in record and view not in (*_MANUAL_VIEWS, "ner"):
@@ -38,10 +34,14 @@ def parse_prodigy(location: str, record: dict[str, Any]) -> LabelledText | None:
         if len(ids) == 1:
             spans = [spans[0]._replace(kb_id=ids[0])]
     text: Any = record.get("text")
-    input_hash = record.get("_input_hash")
+    input_hash, timestamp = record.get("_input_hash"), record.get("_timestamp")
+    has_span_field = "spans" in record or view not in (None, "blocks")
     return LabelledText(
         text,
         resolve_spans(location, text, spans),
         task_id=None if input_hash is None else str(input_hash),
         is_complete=not spans or not record.get("_is_binary", view in _BINARY_VIEWS),
+        priority=(timestamp,) if isinstance(timestamp, int | float) else (),
+        label_error=f"no task has `spans`; this one has {list(record)[:12]}."
+        * (not has_span_field),
     )

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import reduce
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -29,13 +30,18 @@ class LabelledText(NamedTuple):
     """One record of an export.
 
     Records with the same `task_id` and `text` annotate one Doc. Unless `is_complete`, the text
-    outside `spans` is unannotated.
+    outside `spans` is unannotated. `priority` orders them, and their position breaks ties. If
+    `is_revision`, a record replaces the earlier ones, and otherwise it adds to them.
+    `label_error` is the message for an export that has no entity at all, if that is an error.
     """
 
     text: str
     spans: list[CharSpan]
     task_id: Hashable = None
     is_complete: bool = True
+    priority: tuple[float, ...] = ()
+    is_revision: bool = False
+    label_error: str = ""
 
 
 def parse_span(
@@ -152,21 +158,25 @@ def _describe(text: str, span: CharSpan) -> str:
 
 def merge_records(records: Sequence[LabelledText]) -> Iterator[LabelledText]:
     """Combine the records of each task. Where their spans overlap, the later record's are kept."""
-    tasks: dict[Hashable, LabelledText] = {}
+    tasks: dict[Hashable, list[LabelledText]] = {}
     for index, record in enumerate(records):
         key = index if record.task_id is None else (record.task_id, record.text)
-        if earlier := tasks.get(key):
-            kept = [
-                span
-                for span in earlier.spans
-                if all(span.end <= new.start or new.end <= span.start for new in record.spans)
-            ]
-            record = record._replace(
-                spans=sorted([*kept, *record.spans]),
-                is_complete=record.is_complete or earlier.is_complete,
-            )
-        tasks[key] = record
-    return iter(tasks.values())
+        tasks.setdefault(key, []).append(record)
+    for task in tasks.values():
+        yield reduce(_merge_pair, sorted(task, key=lambda record: record.priority))
+
+
+def _merge_pair(earlier: LabelledText, later: LabelledText) -> LabelledText:
+    if later.is_revision:
+        return later
+    kept = [
+        span
+        for span in earlier.spans
+        if all(span.end <= new.start or new.end <= span.start for new in later.spans)
+    ]
+    return later._replace(
+        spans=sorted([*kept, *later.spans]), is_complete=later.is_complete or earlier.is_complete
+    )
 
 
 def make_gold_doc(record: LabelledText, tokenizer: Callable[[str], Doc]) -> Doc:
