@@ -23,13 +23,13 @@ CSV = 'title,text\nOslo,A city.\nLima,"Big, and dry."\n'
 ROWS = [{"title": entry.title, "text": entry.text} for entry in (OSLO, LIMA)]
 
 
-def as_parquet(rows):
+def encode_parquet(rows):
     buffer = io.BytesIO()
     pyarrow.parquet.write_table(pyarrow.Table.from_pylist(rows), buffer)
     return buffer.getvalue()
 
 
-def as_zip(files):
+def encode_zip(files):
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, content in files.items():
@@ -37,7 +37,7 @@ def as_zip(files):
     return buffer.getvalue()
 
 
-def as_delimited(rows, **dialect):
+def encode_delimited(rows, **dialect):
     buffer = io.StringIO()
     writer = csv.DictWriter(buffer, rows[0], **dialect)
     writer.writeheader()
@@ -92,18 +92,18 @@ def test_a_directory_may_mix_formats_and_compression(tmp_path):
         ("c.csv", CSV.replace("text", "text,url")),
         ("C.CSV.GZ", gzip.compress(CSV.encode())),
         ("c.csv.bz2", bz2.compress(CSV.encode())),
-        ("c.zip", as_zip({"c.csv": CSV, "__MACOSX/._c.csv": b"\0"})),
-        ("c.tsv", as_delimited(ROWS, delimiter="\t", quoting=csv.QUOTE_ALL)),
-        ("c.txt", as_delimited(ROWS, delimiter="\t")),
+        ("c.zip", encode_zip({"c.csv": CSV, "__MACOSX/._c.csv": b"\0"})),
+        ("c.tsv", encode_delimited(ROWS, delimiter="\t", quoting=csv.QUOTE_ALL)),
+        ("c.txt", encode_delimited(ROWS, delimiter="\t")),
         ("c.json", json.dumps(ROWS)),
         ("c.json", "\n".join(json.dumps([row]) for row in ROWS)),
         ("c.json", "".join(json.dumps(row, separators=(",\n", ":")) for row in ROWS)),
         ("c.json", "\ufeff\n" + json.dumps(ROWS, indent=2)),
         ("c.json", "\n".join(json.dumps(row, indent=2) for row in ROWS)),
         ("c.jsonl", "".join(f"\ufeff{json.dumps(row)}\n{{}}\n" for row in ROWS)),
-        ("c.parquet", as_parquet([row | {"image": b"\xff", "vector": [0.5]} for row in ROWS])),
-        ("c.parquet.gz", gzip.compress(as_parquet(ROWS))),
-        ("c.zip", as_zip({"data/c.parquet": as_parquet(ROWS)})),
+        ("c.parquet", encode_parquet([row | {"image": b"\xff", "vector": [0.5]} for row in ROWS])),
+        ("c.parquet.gz", gzip.compress(encode_parquet(ROWS))),
+        ("c.zip", encode_zip({"data/c.parquet": encode_parquet(ROWS)})),
     ],
     ids=short_id,
 )
@@ -160,14 +160,14 @@ def test_nan_from_pandas_is_empty(read):
         ("", ()),
     ],
 )
-def test_aliases(read, cell, aliases):
+def test_alias_cells_are_split(read, cell, aliases):
     assert read("c.jsonl", json.dumps(ROWS[0] | {"aliases": cell}))[0].aliases == aliases
 
 
 def test_beir_gives_ids_and_urls(read):
     record = {"_id": "12", **ROWS[0], "metadata": {"url": "https://x.test/12"}}
     files = {"set/corpus.jsonl": json.dumps(record), "set/qrels/dev.tsv": "query-id\tscore"}
-    assert read("c.zip", as_zip(files)) == [OSLO._replace(url="https://x.test/12", id="12")]
+    assert read("c.zip", encode_zip(files)) == [OSLO._replace(url="https://x.test/12", id="12")]
 
 
 def test_named_columns_override_the_defaults(read):
@@ -185,7 +185,7 @@ def test_an_empty_name_reads_no_column(read):
 
 @pytest.mark.parametrize(
     ("name", "content"),
-    [("c.csv", CSV), ("c.jsonl", LINE), ("c.parquet", as_parquet(ROWS))],
+    [("c.csv", CSV), ("c.jsonl", LINE), ("c.parquet", encode_parquet(ROWS))],
     ids=short_id,
 )
 @pytest.mark.parametrize("field", Columns._fields)
@@ -228,7 +228,7 @@ def test_each_text_file_in_a_directory_is_an_entry(tmp_path, zipped):
         ".git/HEAD": "ref",
         "Thumbs.db": b"\xff",
     }
-    for name, content in ({"c.zip": as_zip(files)} if zipped else files).items():
+    for name, content in ({"c.zip": encode_zip(files)} if zipped else files).items():
         save(tmp_path / name, content)
     assert list(read_collection(tmp_path / "c.zip" if zipped else tmp_path)) == [
         Entry("St. Olav", "A king.\n\nA saint.", id="St. Olav.txt"),
@@ -285,11 +285,15 @@ def test_unknown_files_are_named_before_anything_is_read(tmp_path):
         ("c.jsonl.xz", lzma.compress(LINE.encode())[:40], "truncated"),
         ("c.csv.gz", CSV, "truncated or corrupt"),
         ("c.csv.zst", CSV, "truncated or corrupt"),
-        ("c.parquet", as_parquet(ROWS)[:-9], "truncated"),
+        ("c.parquet", encode_parquet(ROWS)[:-9], "truncated"),
         ("c.zip", b"PK", "truncated"),
-        ("c.zip", as_zip({}), "holds no files"),
-        ("c.zip", as_zip({"a.csv": CSV}).replace(b"Oslo", b"Olso"), r"c\.zip/a\.csv is truncated"),
-        ("c.zip", as_zip({"a.txt": "A city.".encode("utf-16-le")}), "line 1: not .*--encoding"),
+        ("c.zip", encode_zip({}), "holds no files"),
+        (
+            "c.zip",
+            encode_zip({"a.csv": CSV}).replace(b"Oslo", b"Olso"),
+            r"c\.zip/a\.csv is truncated",
+        ),
+        ("c.zip", encode_zip({"a.txt": "A city.".encode("utf-16-le")}), "line 1: not .*--encoding"),
         ("c.docx", b"", r"Can't read .*c\.docx as a collection"),
     ],
     ids=short_id,
@@ -320,7 +324,7 @@ def test_input_over_the_limit_is_rejected(tmp_path, name, start, filler):
     [
         ("c.json", json.dumps),
         ("c.jsonl", lambda rows: "\n".join(map(json.dumps, rows))),
-        ("c.csv", as_delimited),
+        ("c.csv", encode_delimited),
     ],
 )
 def test_memory_stays_flat(tmp_path, name, write):
@@ -351,10 +355,10 @@ def test_entries_round_trip_through_each_format(tmp_path_factory, entries, line_
     files = {
         "c.jsonl": line_end.join(json.dumps(row, ensure_ascii=False) for row in rows),
         "c.json": json.dumps(rows, indent=1),
-        "c.parquet": as_parquet(rows),
-        "comma.csv": as_delimited(flat, lineterminator=line_end),
-        "semicolon.csv": as_delimited(rows, delimiter=";", quoting=csv.QUOTE_ALL),
-        "c.tsv": as_delimited(flat, delimiter="\t", lineterminator=line_end),
+        "c.parquet": encode_parquet(rows),
+        "comma.csv": encode_delimited(flat, lineterminator=line_end),
+        "semicolon.csv": encode_delimited(rows, delimiter=";", quoting=csv.QUOTE_ALL),
+        "c.tsv": encode_delimited(flat, delimiter="\t", lineterminator=line_end),
     }
     directory = tmp_path_factory.mktemp("round-trip")
     for name, content in files.items():
