@@ -16,6 +16,7 @@ A trie maps each of its strings to a dense id, which indexes the arrays.
 
 FORMAT_VERSION = 1
 MAX_SENSE_COUNT = 16
+MAX_KEY_LENGTH = 60
 
 SENSE_INDEX_MASK = (1 << 21) - 1
 # The prior is stored as round(-log(prior) / PRIOR_STEP).

@@ -57,6 +57,11 @@ class KnowledgeEntry(NamedTuple):
         return f"https://en.wikipedia.org/wiki/{path}"
 
 
+def get_head_noun(type_phrase: str) -> str:
+    """Return the noun that the rest of `type_phrase` modifies: "city" for "port city in Ohio"."""
+    return type_phrase.partition(" in ")[0].partition(" of ")[0].rpartition(" ")[2]
+
+
 class KnowledgeBase:
     """A read-only, memory-mapped table of entries and their names. It is pickled by path.
 
@@ -127,6 +132,21 @@ class KnowledgeBase:
             for record, weight in zip(records, weights, strict=True)
         ]
         return sorted(senses, key=lambda sense: -sense.prior)
+
+    def match_prefixes(self, keys: str, start: int, min_length: int) -> list[int]:
+        """Return the lengths above `min_length` of the names of several words at `keys[start:]`.
+
+        keys: The concatenated `fold_name` keys of a text's words.
+        """
+        return [
+            len(key)
+            for key in self._names.prefixes(keys[start : start + layout.MAX_KEY_LENGTH])
+            if len(key) > min_length
+            and not all(
+                record & layout.SENSE_IS_SINGLE_WORD
+                for record in self._read_sense_records(self._names[key])
+            )
+        ]
 
     def _read_sense_records(self, name_id: int) -> list[int]:
         record = self._name_records[name_id]
