@@ -16,6 +16,7 @@ import torch
 from torch import Tensor, nn
 
 from .batching import copy_to_device
+from .exits import ExitTracker
 from .linear import Int8Layer
 from .self_attention import BlockAttention, SequenceAttention
 
@@ -44,20 +45,35 @@ class UnpaddedBert(nn.Module):
         return self.embeddings.word_embeddings
 
     def forward(
-        self, embeddings: Tensor, lengths: list[int], output_indices: Tensor, depth: int | None
+        self,
+        embeddings: Tensor,
+        lengths: list[int],
+        output_indices: Tensor,
+        depth: int | None,
+        exits: ExitTracker | None = None,
     ) -> Tensor:
-        """Run `depth` layers, or all: (pieces, width) to (len(output_indices), width)."""
+        """Run `depth` layers, or all: (pieces, width) to (len(output_indices), width).
+
+        A piece that `exits` deactivates is only projected to keys and values from then on.
+        """
         hidden = self.embeddings(embeddings, lengths)
         attend = (
             SequenceAttention(lengths) if hidden.is_cpu else BlockAttention(lengths, hidden.device)
         )
         layers = list(self.encoder.layer)[:depth]
-        for layer in layers:
-            context = attend(layer.attention.self, hidden)
-            if layer is layers[-1]:
-                context, hidden = context[output_indices], hidden[output_indices]
-            hidden = layer(context, hidden)
-        return hidden if layers else hidden[output_indices]
+        for number, layer in enumerate(layers, 1):
+            if exits is not None and exits.is_active is not None:
+                rows = exits.is_active.nonzero()[:, 0]
+                context = attend(layer.attention.self, hidden, rows)
+                hidden = hidden.index_copy(0, rows, layer(context, hidden.index_select(0, rows)))
+            elif number < len(layers):
+                hidden = layer(attend(layer.attention.self, hidden), hidden)
+            else:
+                context = attend(layer.attention.self, hidden)
+                return layer(context[output_indices], hidden[output_indices])
+            if exits is not None:
+                exits.observe_layer(number, hidden)
+        return hidden[output_indices]
 
 
 class _Embeddings(nn.Module):

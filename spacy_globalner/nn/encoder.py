@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate, chain
 from typing import Any, NamedTuple, Protocol
 
+import numpy
 import torch
 from torch import Tensor, nn
 
@@ -21,6 +22,7 @@ class EncoderInput(NamedTuple):
     start: int
     end: int
     references: Sequence[tuple[str, Sequence[int]]] = ()  # Source name and piece ids.
+    features: numpy.ndarray | None = None  # A row of knowledge base features for each word.
 
 
 class PieceSequence(NamedTuple):
@@ -29,6 +31,9 @@ class PieceSequence(NamedTuple):
     input_ids: list[int]
     source_ids: list[int]  # Empty if no piece has a source embedding.
     output_indices: Sequence[int]
+    word_offsets: Sequence[int] = ()  # Each word's first piece, then the end of the last word.
+    features: numpy.ndarray | None = None
+    may_exit: bool = False
 
 
 class StaticVectors(Protocol):
@@ -81,6 +86,11 @@ class WordEncoder(nn.Module):
         """The maximum number of word and reference pieces in one input."""
         raise NotImplementedError
 
+    @property
+    def knowledge_source(self) -> bool | str:
+        """The knowledge base that inputs need features from: True, a directory, or False."""
+        return False
+
     def initialize(self) -> None:
         """Load the initial weights for training."""
         raise NotImplementedError
@@ -106,6 +116,8 @@ class WordEncoder(nn.Module):
 
         A word's hidden state is that of its first piece. Training on the mean of its pieces would
         teach, from "@mira" being no entity, that the "mira" in it is none.
+
+        While exit probes train, their logits follow each word's state as extra columns.
         """
         return self.encode_sequences([self.build_sequence(item) for item in inputs])
 
@@ -122,7 +134,12 @@ class WordEncoder(nn.Module):
         if item.references:
             ids += suffix_ids
         return PieceSequence(
-            ids, source_ids if any(source_ids) else [], offsets[item.start : item.end]
+            ids,
+            source_ids if any(source_ids) else [],
+            offsets[item.start : item.end],
+            offsets,
+            item.features,
+            may_exit=not item.references,
         )
 
     def encode_sequences(
@@ -159,6 +176,9 @@ class WordEncoder(nn.Module):
         else:
             raise ValueError(f"There is no layer {layer}: the encoder has 0 to {self._depth}.")
         return list(vectors.split([len(ids) for ids in rows]))
+
+    def prepare_update(self) -> None:
+        """Note that training is about to change the weights."""
 
     def invalidate_derived_weights(self) -> None:
         """Drop cached values that were computed from the weights."""

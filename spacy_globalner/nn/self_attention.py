@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy
 import torch
 from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
@@ -20,13 +21,20 @@ class SequenceAttention:
     def __init__(self, lengths: list[int]) -> None:
         self._lengths = lengths
 
-    def __call__(self, attention: Any, hidden: Tensor) -> Tensor:
+    def __call__(self, attention: Any, hidden: Tensor, rows: Tensor | None = None) -> Tensor:
+        """Return the context of the ascending `rows` of `hidden`, or of all."""
         shape = len(hidden), attention.head_count, -1
-        queries, keys, values = (part.view(shape).transpose(0, 1) for part in attention(hidden))
+        queries, keys, values = (part.view(shape) for part in attention(hidden))
+        query_counts = self._lengths
+        if rows is not None:
+            queries = queries.index_select(0, rows)
+            bounds = numpy.searchsorted(rows.numpy(), numpy.cumsum(self._lengths))
+            query_counts = numpy.diff(bounds, prepend=0).tolist()
+        queries, keys, values = (part.transpose(0, 1) for part in (queries, keys, values))
         queries, keys = queries * attention.scaling, keys.mT
         contexts = []
         for query, key, value in zip(
-            queries.split(self._lengths, 1),
+            queries.split(query_counts, 1),
             keys.split(self._lengths, 2),
             values.split(self._lengths, 1),
             strict=True,
@@ -54,7 +62,8 @@ class BlockAttention:
         sequence_ids = copy_to_device(sequence_ids, device)
         self._mask = (sequence_ids[:, :, None] == sequence_ids[:, None])[:, None]
 
-    def __call__(self, attention: Any, hidden: Tensor) -> Tensor:
+    def __call__(self, attention: Any, hidden: Tensor, rows: Tensor | None = None) -> Tensor:
+        """Return the context of the `rows` of `hidden`, or of all."""
         shape = len(self._mask), self._mask.shape[2], attention.head_count, -1
         query, key, value = (
             part.index_select(0, self._to_blocks).view(shape).transpose(1, 2)
@@ -66,4 +75,5 @@ class BlockAttention:
             context = nn.functional.scaled_dot_product_attention(
                 query, key, value, self._mask, dropout, scale=attention.scaling
             )
-        return context.transpose(1, 2).flatten(2).flatten(0, 1).index_select(0, self._from_blocks)
+        indices = self._from_blocks if rows is None else self._from_blocks[rows]
+        return context.transpose(1, 2).flatten(2).flatten(0, 1).index_select(0, indices)

@@ -1,33 +1,40 @@
 """A word encoder on any Hugging Face encoder model."""
 
 import json
+import random
 import threading
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import numpy
 import torch
 from torch import Tensor, nn
 
 from .adapter import merge_adapter
 from .batching import (
+    copy_to_device,
     get_flat_indices,
     group_by_length,
     group_unpadded,
     make_index_tensor,
     pad_rows,
-    select_outputs,
 )
 from .bert import UnpaddedBert, is_supported
 from .encoder import EncoderInput, PieceSequence, WordEncoder
+from .exits import ExitProbes, ExitTracker
 from .int8 import has_int8
+from .knowledge import KnowledgeProjection
 from .layers import freeze_below, keep_layers
 from .linear import drop_int8, quantize_on_forward, use_onednn
 from .pieces import CASE_COUNT, CASE_STEP, PieceTokenizer
 from .precision import PRECISIONS, autocast
 from .quantized_weights import dequantize_weights
 
-# The source and case embeddings are trained from zero, while the rest is only fine-tuned.
-_EMBEDDING_LEARNING_RATE_FACTOR = 10.0
+# The added modules are trained from zero, while the transformer is only fine-tuned.
+_ADDED_LEARNING_RATE_FACTOR = 10.0
+# The fraction of training inputs whose words may exit. The rest keep the upper layers able to
+# encode every word.
+_TRAINING_EXIT_RATE = 0.7
 
 _PADDED_LIMITS = {
     "cpu": {"max_pieces": 2048, "max_waste": 64},
@@ -48,10 +55,16 @@ _CALIBRATION_TEXT = (
 
 
 class TransformerEncoder(WordEncoder):
-    """The piece embeddings are frozen, so that rare pieces stay consistent with frequent ones."""
+    """The piece embeddings are frozen, so that rare pieces stay consistent with frequent ones.
+
+    A saved encoder has the knowledge projection and the exit probes that it was initialized with.
+    `knowledge_base` and `exit_threshold` can switch them off, but can't add them.
+    """
 
     tokenizer: PieceTokenizer
     case_embedding: nn.Embedding | None
+    knowledge: KnowledgeProjection | None
+    exits: ExitProbes | None
 
     def __init__(
         self,
@@ -63,10 +76,17 @@ class TransformerEncoder(WordEncoder):
         precision: str,
         dropout: float | None,
         layers: int | None = None,
+        knowledge_base: bool | str = False,
+        train_exits: bool = False,
+        exit_threshold: float | None = None,
     ) -> None:
         super().__init__()
         if precision not in PRECISIONS:
             raise ValueError(f"`precision` must be one of {PRECISIONS}, not {precision!r}.")
+        if exit_threshold is not None and not 0.5 <= exit_threshold < 1:
+            raise ValueError(
+                f"`exit_threshold` must be null, or at least 0.5 and below 1, got {exit_threshold}."
+            )
         self.name = name
         self.revision = revision
         self.frozen_layers = frozen_layers
@@ -74,7 +94,12 @@ class TransformerEncoder(WordEncoder):
         self.precision = precision
         self.dropout = dropout
         self.layers = layers
+        self.knowledge_base = knowledge_base
+        self.train_exits = train_exits
+        self.exit_threshold = exit_threshold
         self.transformer: Any = None
+        # Whether the transformer was trained without its probes, which then miss new labels.
+        self._has_stale_exits = False
         # None until the layers are quantized.
         self._quantized_for_training: bool | None = None
 
@@ -87,6 +112,10 @@ class TransformerEncoder(WordEncoder):
         positions = getattr(self.transformer.config, "max_position_embeddings", 512)
         # RoBERTa's positions start at 2.
         return positions - 2 - len(self.tokenizer.prefix_ids) - 2 * len(self.tokenizer.suffix_ids)
+
+    @property
+    def knowledge_source(self) -> bool | str:
+        return self.knowledge is not None and self.knowledge_base
 
     def initialize(self) -> None:
         from transformers import AutoConfig, AutoModel, AutoTokenizer
@@ -108,10 +137,14 @@ class TransformerEncoder(WordEncoder):
             _remove_pooler(model)
             weights, model = model.state_dict(), UnpaddedBert(model.config)
             model.load_state_dict(weights, assign=True)
+        elif self.train_exits:
+            raise ValueError(f"`train_exits` needs a BERT or RoBERTa model, got {self.name}.")
         self.sources = []
         self._build_network(
             model, PieceTokenizer(tokenizer.backend_tokenizer.to_str(), keep_case=True)
         )
+        self._add_modules(knowledge=bool(self.knowledge_base), exits=self.train_exits)
+        self._has_stale_exits = False
 
     def describe(self) -> dict[str, Any]:
         return {
@@ -119,6 +152,7 @@ class TransformerEncoder(WordEncoder):
             "tokenizer": self.tokenizer.definition,
             "lora_rank": self.lora_rank,
             "sources": self.sources,
+            "stale_exits": self._has_stale_exits,
         }
 
     def restore(self, description: dict[str, Any], weights: dict[str, Tensor]) -> None:
@@ -135,15 +169,21 @@ class TransformerEncoder(WordEncoder):
         self._build_network(
             model, PieceTokenizer(description["tokenizer"], "case_embedding.weight" in weights)
         )
+        self._add_modules(knowledge="knowledge.inner" in weights, exits="exits.bias" in weights)
+        self._has_stale_exits = description.get("stale_exits", False)
         # Assigning avoids a second copy of the weights in memory.
         self.load_state_dict(weights, assign=True)
 
     def get_learning_rate_factors(self) -> list[tuple[nn.Module, float]]:
-        added = [table for table in (self.source_embedding, self.case_embedding) if table]
+        added = self.source_embedding, self.case_embedding, self.knowledge, self.exits
         return [
             (self.transformer, 1.0),
-            *((table, _EMBEDDING_LEARNING_RATE_FACTOR) for table in added),
+            *((module, _ADDED_LEARNING_RATE_FACTOR) for module in added if module is not None),
         ]
+
+    def prepare_update(self) -> None:
+        trains_exits = self.train_exits and self.exit_threshold is not None
+        self._has_stale_exits = self.exits is not None and not trains_exits
 
     def invalidate_derived_weights(self) -> None:
         if self._quantized_for_training is False:
@@ -189,23 +229,73 @@ class TransformerEncoder(WordEncoder):
 
     def _run_batch(self, sequences: list[PieceSequence], layer: int | None) -> Tensor:
         lengths = [len(sequence.input_ids) for sequence in sequences]
-        output_indices = [sequence.output_indices for sequence in sequences]
+        is_unpadded = isinstance(self.transformer, UnpaddedBert)
+        widths = lengths if is_unpadded else [max(lengths)] * len(lengths)
+        indices = get_flat_indices([item.output_indices for item in sequences], widths, self.device)
+        embeddings = self._embed_sequences(sequences, 0 if is_unpadded else max(lengths))
+        embeddings, output_offsets = self._add_knowledge(embeddings, sequences, widths)
+        exits = self._make_exit_tracker(sequences) if layer is None else None
         # An adapter beside int8 weights is too small to offset the casts to bfloat16.
         precision = "fp32" if self._uses_int8 and self.lora_rank else self.precision
         with autocast(precision, self.device, training=self.training):
-            if isinstance(self.transformer, UnpaddedBert):
-                indices = get_flat_indices(output_indices, lengths, self.device)
-                embeddings = self._embed_sequences(sequences)
-                return self.transformer(embeddings, lengths, indices, layer).float()
-            mask = pad_rows([[1] * length for length in lengths], 0, self.device)
-            embeddings = self._embed_sequences(sequences, max(lengths))
-            output = self.transformer(
-                inputs_embeds=embeddings.unflatten(0, mask.shape),
-                attention_mask=mask,
-                output_hidden_states=layer is not None,
-            )
-        hidden = output.last_hidden_state if layer is None else output.hidden_states[layer]
-        return select_outputs(hidden, output_indices).float()
+            if is_unpadded:
+                states = self.transformer(embeddings, lengths, indices, layer, exits).float()
+            else:
+                states = self._run_padded(embeddings, lengths, layer).flatten(0, 1)[indices].float()
+        if exits is not None:
+            states = exits.adapt_outputs(states, indices)
+        if output_offsets is not None:
+            states = states + output_offsets.index_select(0, indices)
+        if exits is not None and self.training:
+            return torch.cat([states, exits.get_logits(indices)], 1)
+        return states
+
+    def _run_padded(self, embeddings: Tensor, lengths: list[int], layer: int | None) -> Tensor:
+        mask = pad_rows([[1] * length for length in lengths], 0, self.device)
+        output = self.transformer(
+            inputs_embeds=embeddings.unflatten(0, mask.shape),
+            attention_mask=mask,
+            output_hidden_states=layer is not None,
+        )
+        return output.last_hidden_state if layer is None else output.hidden_states[layer]
+
+    def _add_knowledge(
+        self, embeddings: Tensor, sequences: list[PieceSequence], widths: list[int]
+    ) -> tuple[Tensor, Tensor | None]:
+        """Offset each word's first embedding. Also return the offset for each piece's output."""
+        features = [item.features for item in sequences if item.features is not None]
+        if self.knowledge is None or not features:
+            return embeddings, None
+        starts = [() if item.features is None else item.word_offsets[:-1] for item in sequences]
+        indices = get_flat_indices(starts, widths, self.device)
+        inputs, outputs = self.knowledge(features, self.transformer.get_input_embeddings())
+        output_offsets = outputs.new_zeros(len(embeddings), self.hidden_width)
+        return embeddings.index_add(0, indices, inputs), output_offsets.index_copy(
+            0, indices, outputs
+        )
+
+    def _make_exit_tracker(self, sequences: list[PieceSequence]) -> ExitTracker | None:
+        """Return None if no probe needs to run."""
+        threshold = self.exit_threshold
+        if self.exits is None or threshold is None:
+            return None
+        if not (self.train_exits if self.training else not self._has_stale_exits):
+            return None
+        if not self.training and not any(item.may_exit for item in sequences):
+            return None
+        first_pieces = numpy.arange(sum(len(item.input_ids) for item in sequences))
+        may_exit = numpy.zeros(len(first_pieces), dtype=bool)
+        start = 0
+        for item in sequences:
+            if item.may_exit and (not self.training or random.random() < _TRAINING_EXIT_RATE):
+                offsets = start + numpy.array(item.word_offsets)
+                first_pieces[offsets[0] : offsets[-1]] = offsets[:-1].repeat(numpy.diff(offsets))
+                may_exit[offsets[0] : offsets[-1]] = True
+            start += len(item.input_ids)
+        tensors = (
+            copy_to_device(torch.from_numpy(a), self.device) for a in (first_pieces, may_exit)
+        )
+        return ExitTracker(self.exits, *tensors, threshold=threshold)
 
     def _quantize_model(self) -> None:
         """Calibrate on a fixed text, so that results don't depend on the first input."""
@@ -242,6 +332,11 @@ class TransformerEncoder(WordEncoder):
             self.case_embedding = nn.Embedding.from_pretrained(
                 torch.zeros(CASE_COUNT, width), False
             )
+
+    def _add_modules(self, *, knowledge: bool, exits: bool) -> None:
+        widths = self.embedding_width, self.hidden_width
+        self.knowledge = KnowledgeProjection(*widths) if knowledge else None
+        self.exits = ExitProbes(self._depth, self.hidden_width) if exits else None
         self.eval()
 
 

@@ -15,16 +15,19 @@ from thinc.api import Optimizer
 from torch import Tensor
 
 from ..annotations import register_extensions
+from ..knowledge import load_knowledge_base
 from ..nn.encoder import EncoderInput, WordEncoder
 from ..nn.pieces import MAX_WORD_PIECES
 from ..segmentation import Segmentation, pack_windows
 from ..tokenization import enable_markup_tokenization
 from .base.component import Component, GetExamples, make_uninitialized_error
 from .base.serialization import SerializationMixin, State
+from .base.tag_mask import find_entity_words
 from .shared.cache import EncodingCache
 from .shared.devices import get_device
 from .shared.encoder_service import ComponentT
 from .shared.encoding import MAX_FLOAT32_WORDS, DocEncoding, make_encoder_input, split_into_chunks
+from .shared.knowledge_features import KnowledgeFeaturizer
 from .shared.order import check_order
 from .shared.spacy_internals import ListenerHost
 from .shared.static_vectors import VocabVectors
@@ -40,6 +43,8 @@ DEFAULT_CONFIG = {
 # The maximum characters in a text. spaCy's default is for its parser, and rejects a long novel.
 MAX_LENGTH = 2_000_000
 _SPACY_MAX_LENGTH = 1_000_000
+# The weight of the exit probes' loss beside each head's.
+_EXIT_LOSS_WEIGHT = 0.3
 
 
 @Language.factory("globalner_encoder", default_config=DEFAULT_CONFIG)
@@ -83,6 +88,7 @@ class Encoder(SerializationMixin, ListenerHost):
         self.fingerprint = ""
         self.cache = EncodingCache()
         self._update = DeferredUpdate(network)
+        self._featurizer: KnowledgeFeaturizer | None = None
         # An ordered set of all components ever linked, including those disabled since.
         self._dependents: dict[Component, None] = {}
         register_extensions()
@@ -113,7 +119,14 @@ class Encoder(SerializationMixin, ListenerHost):
 
     def predict(self, docs: Iterable[Doc]) -> list[DocEncoding]:  # type: ignore[override]
         """Run the first pass over `docs`, without modifying them or the pipeline."""
-        return self._encode_docs(list(docs), train=False)
+        encodings, inputs = self._prepare_docs(list(docs), train=False)
+        word_counts = [len(encoding.pieces) for encoding in encodings]
+        states: list[Tensor] = []
+        for chunk in split_into_chunks(word_counts):
+            dtype = torch.float16 if sum(word_counts[chunk]) > MAX_FLOAT32_WORDS else torch.float32
+            output = self.encode([*chain.from_iterable(inputs[chunk])], train=False, dtype=dtype)
+            states += output.split(word_counts[chunk])
+        return _attach_states(encodings, states)
 
     def set_annotations(self, docs: Iterable[Doc], encodings: Any) -> None:
         """Make the `encodings` from `predict` available to downstream components."""
@@ -168,20 +181,28 @@ class Encoder(SerializationMixin, ListenerHost):
 
         With `train`, the output is recorded for backpropagation. Otherwise it has `dtype`.
         """
-        if self.network.training != train:
-            self.network.train(train)
-        with torch.set_grad_enabled(train):
-            if train:
-                return self._update.gradients.record(self.network(inputs))
-            word_counts = [item.end - item.start for item in inputs]
-            # Concatenating the chunks' outputs would double the peak memory.
-            shape = sum(word_counts), self.network.hidden_width
-            states = torch.empty(shape, dtype=dtype, device=self.network.device)
-            chunks = list(split_into_chunks(word_counts))
-            parts = states.split([sum(word_counts[chunk]) for chunk in chunks])
+        if train:
+            return self._encode_for_training(inputs)[0]
+        if self.network.training:
+            self.network.eval()
+        word_counts = [item.end - item.start for item in inputs]
+        # Concatenating the chunks' outputs would double the peak memory.
+        shape = sum(word_counts), self.network.hidden_width
+        states = torch.empty(shape, dtype=dtype, device=self.network.device)
+        chunks = list(split_into_chunks(word_counts))
+        parts = states.split([sum(word_counts[chunk]) for chunk in chunks])
+        with torch.no_grad():
             for chunk, part in zip(chunks, parts, strict=True):
                 part.copy_(self.network(inputs[chunk]))
-            return states
+        return states
+
+    def _encode_for_training(self, inputs: Sequence[EncoderInput]) -> Sequence[Tensor]:
+        """Return the hidden states, and the logits of any exit probes: (words, probes)."""
+        if not self.network.training:
+            self.network.train()
+        with torch.enable_grad():
+            output = self._update.gradients.record(self.network(inputs))
+            return output.tensor_split([self.network.hidden_width], 1)
 
     def require_network(self) -> WordEncoder:
         """Return the network, or raise a ValueError if it has no weights."""
@@ -193,29 +214,28 @@ class Encoder(SerializationMixin, ListenerHost):
         inherited = self.cache.get_inherited_segmentation(doc)
         return Segmentation(doc) if inherited is None else inherited
 
-    def _encode_docs(self, docs: Sequence[Doc], *, train: bool) -> list[DocEncoding]:
+    def _prepare_docs(
+        self, docs: Sequence[Doc], *, train: bool
+    ) -> tuple[list[DocEncoding], list[list[EncoderInput]]]:
+        """Return each Doc's encoding without hidden states, and its first-pass inputs."""
         check_order(c for c in self.downstream_components if isinstance(c, Component))
         network = self.require_network()
         window_size = min(self.window, network.max_pieces)
-        fields, inputs = [], []
+        encodings, inputs, no_states = [], [], torch.empty(0)
         for doc in docs:
             segmentation = self._segment(doc)
-            pieces = network.tokenizer.encode_words(
-                segmentation.words, segmentation.separator_indices
-            )
+            words, sentences = segmentation.words, segmentation.sentences
+            pieces = network.tokenizer.encode_words(words, segmentation.separator_indices)
             offsets = [0, *accumulate(map(len, pieces))]
-            windows = pack_windows(
-                segmentation.sentences, offsets, window_size, self.pack_sentences
+            features = None
+            if self._featurizer is not None:
+                features = self._featurizer.compute_features(words, sentences, train=train)
+            windows = pack_windows(sentences, offsets, window_size, self.pack_sentences)
+            encodings.append(
+                DocEncoding(segmentation, len(doc), pieces, offsets, no_states, features)
             )
-            fields.append((segmentation, len(doc), pieces, offsets))
-            inputs.append([make_encoder_input(pieces, window) for window in windows])
-        word_counts = [len(pieces) for _, _, pieces, _ in fields]
-        states: list[Tensor] = []
-        for chunk in [slice(None)] if train else split_into_chunks(word_counts):
-            dtype = torch.float16 if sum(word_counts[chunk]) > MAX_FLOAT32_WORDS else torch.float32
-            output = self.encode([*chain.from_iterable(inputs[chunk])], train=train, dtype=dtype)
-            states += output.split(word_counts[chunk])
-        return [DocEncoding(*row, part) for row, part in zip(fields, states, strict=True)]
+            inputs.append([make_encoder_input(pieces, features, window) for window in windows])
+        return encodings, inputs
 
     # Training
 
@@ -235,7 +255,7 @@ class Encoder(SerializationMixin, ListenerHost):
         """Run the first pass over `examples` with gradients, for the downstream components.
 
         `drop` is unused, because the network has its own dropout rate. With `sgd`, a step is
-        scheduled. Returns `losses`, in which the encoder's own loss is 0.
+        scheduled. Returns `losses`, in which the encoder's own loss is that of its exit probes.
         """
         examples = list(examples)
         validate_examples(examples, "Encoder.update")
@@ -243,7 +263,14 @@ class Encoder(SerializationMixin, ListenerHost):
         losses.setdefault(self.name, 0.0)
         self.flush_pending_update()
         docs = [example.predicted for example in examples]
-        encodings = self._encode_docs(docs, train=True)
+        encodings, inputs = self._prepare_docs(docs, train=True)
+        self.network.prepare_update()
+        states, exit_logits = self._encode_for_training([*chain.from_iterable(inputs)])
+        encodings = _attach_states(encodings, states.split([len(e.pieces) for e in encodings]))
+        if exit_logits.numel():
+            loss = _compute_exit_loss(exit_logits, examples, encodings)
+            self._update.exit_loss = _EXIT_LOSS_WEIGHT * loss / len(states)
+            losses[self.name] += loss.item()
         for doc, encoding in zip(docs, encodings, strict=True):
             self._update.batch.set_encoding(doc, encoding)
         self._send_to_listeners(docs, encodings)
@@ -297,6 +324,24 @@ class Encoder(SerializationMixin, ListenerHost):
         self._set_listener_width(self.network.hidden_width)
         self.fingerprint = self.network.compute_fingerprint()
         self._update = DeferredUpdate(self.network)
+        self._featurizer = None
+        if source := self.network.knowledge_source:
+            knowledge_base = load_knowledge_base(None if source is True else source)
+            self._featurizer = KnowledgeFeaturizer(knowledge_base, self.network.tokenizer)
+
+
+def _attach_states(encodings: Sequence[DocEncoding], states: Sequence[Tensor]) -> list[DocEncoding]:
+    return [item._replace(hidden_states=part) for item, part in zip(encodings, states, strict=True)]
+
+
+def _compute_exit_loss(
+    logits: Tensor, examples: Sequence[Example], encodings: Sequence[DocEncoding]
+) -> Tensor:
+    """Sum the probes' cross-entropy for "outside all entities" over the annotated words."""
+    masks = map(find_entity_words, examples, (encoding.segmentation for encoding in encodings))
+    is_outside, is_entity = torch.cat(list(masks), 1).to(logits)[:, :, None]
+    log_sigmoid = torch.nn.functional.logsigmoid
+    return -(is_outside * log_sigmoid(logits) + is_entity * log_sigmoid(-logits)).sum()
 
 
 @lru_cache

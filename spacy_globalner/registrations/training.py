@@ -16,6 +16,9 @@ def make_transformer_encoder(
     precision: str = "auto",
     dropout: float | None = None,
     layers: int | None = None,
+    knowledge_base: bool | str = True,
+    train_exits: bool = False,
+    exit_threshold: float | None = 0.98,
 ) -> Any:
     from ..nn.transformer import TransformerEncoder
 
@@ -27,6 +30,9 @@ def make_transformer_encoder(
         precision=precision,
         dropout=dropout,
         layers=layers,
+        knowledge_base=knowledge_base,
+        train_exits=train_exits,
+        exit_threshold=exit_threshold,
     )
 
 

@@ -57,6 +57,15 @@ def make_tag_mask(
     return torch.from_numpy(mask)
 
 
+def find_entity_words(example: Example, segmentation: Segmentation) -> Tensor:
+    """Return (2, words): whether each word is outside all gold entities, and whether inside one."""
+    is_outside, entities = _align_gold(example)
+    is_entity = numpy.zeros_like(is_outside)
+    for entity in entities:
+        is_entity[entity.start : entity.end] = True
+    return torch.from_numpy(numpy.stack([is_outside, is_entity])[:, segmentation.tokens])
+
+
 def count_misaligned(example: Example) -> int:
     """Count the gold entities that start or end inside a predicted token."""
     return len(example.reference.ents) - len(_align_gold(example)[1])

@@ -78,7 +78,9 @@ def _build_passage_inputs(
             for item in _build_passage_inputs(*half, encoding, network, window_size)
         ]
     return [
-        make_encoder_input(encoding.pieces, window, _truncate_references(encoded, budget))
+        make_encoder_input(
+            encoding.pieces, encoding.features, window, _truncate_references(encoded, budget)
+        )
         for window, budget in zip(windows, budgets, strict=True)
     ]
 

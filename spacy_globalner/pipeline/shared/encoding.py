@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
+import numpy
 import torch
 from torch import Tensor
 
@@ -26,6 +27,7 @@ class DocEncoding(NamedTuple):
     pieces: The piece ids of each word.
     piece_offsets: The index of each word's first piece, followed by the total piece count.
     hidden_states: (words, hidden_width), in float16 beyond MAX_FLOAT32_WORDS words.
+    features: Each word's knowledge base features, if the encoder uses them.
     """
 
     segmentation: Segmentation
@@ -33,14 +35,19 @@ class DocEncoding(NamedTuple):
     pieces: list[list[int]]
     piece_offsets: list[int]
     hidden_states: Tensor
+    features: numpy.ndarray | None = None
 
 
 def make_encoder_input(
-    pieces: list[list[int]], window: Window, references: Sequence[tuple[str, Sequence[int]]] = ()
+    pieces: list[list[int]],
+    features: numpy.ndarray | None,
+    window: Window,
+    references: Sequence[tuple[str, Sequence[int]]] = (),
 ) -> EncoderInput:
     """Build the input for a `window` of `pieces`, followed by (source, piece ids) `references`."""
     left, start, end, right = window
-    return EncoderInput(pieces[left:right], start - left, end - left, references)
+    window_features = None if features is None else features[left:right]
+    return EncoderInput(pieces[left:right], start - left, end - left, references, window_features)
 
 
 class ScoredSpan(NamedTuple):

@@ -1,6 +1,7 @@
 """The encoder's optimizer step, which is deferred until downstream components have their loss."""
 
 from thinc.api import Optimizer
+from torch import Tensor
 
 from ...nn.encoder import WordEncoder
 from ...nn.gradients import GradientAccumulator
@@ -13,11 +14,13 @@ class DeferredUpdate:
 
     batch: The encodings, with gradients enabled, and the tagging states of the training batch.
     gradients: Sums the gradients that downstream components send into the hidden states.
+    exit_loss: The loss of the encoder's own exit probes, if it trains them.
     """
 
     def __init__(self, network: WordEncoder) -> None:
         self.batch = EncodingCache()
         self.gradients = GradientAccumulator()
+        self.exit_loss: Tensor | None = None
         self._network = network
         self._optimizer: GroupedAdamW | None = None
         self._pending_step: StepSettings | None = None
@@ -31,6 +34,9 @@ class DeferredUpdate:
 
     def flush(self) -> bool:
         """Backpropagate the gradients and take any pending step. Return whether there was one."""
+        if self.exit_loss is not None:
+            self.exit_loss.backward()
+            self.exit_loss = None
         self.gradients.backward()
         self.batch = EncodingCache()
         if self._pending_step is None:
