@@ -22,7 +22,7 @@ from entry_types import (
     type_from_titles,
 )
 from leads import parse_leads
-from names import add_demonyms, compute_senses, count_mentions
+from names import add_regions, compute_senses, count_mentions
 from text_counts import count_anchors, count_words
 from type_phrases import learn_person_nouns
 from writer import write_knowledge_base
@@ -96,8 +96,8 @@ def build_knowledge_base(
     mark_common_nouns(entries, words, person_nouns)
 
     print("Computing priors")
+    add_regions(resolver)
     count_mentions(entries, mention_counts)
-    add_demonyms(table)
     entries = sorted(entries, key=Entry.compute_fame, reverse=True)[:max_entry_count]
     senses = compute_senses(entries, anchors, person_nouns)
     write_knowledge_base(output_directory, entries, senses, words)

@@ -1,14 +1,15 @@
 """Attaching redirects and links to entries, and merging entries that are the same article."""
 
-import re
 from collections import Counter, defaultdict
 
 from entries import read_lines, split_title
-from type_phrases import get_head, is_place
+from regions import REGIONS_BY_NAME
+from type_phrases import is_place
 
-from spacy_globalner.knowledge import fold_name
+from spacy_globalner.knowledge import fold_name, get_head_noun
 
-_SIMPLE_ENGLISH_QUALIFIER = re.compile(r"\bmovie\)$")
+# Simple English Wikipedia's qualifiers, and the ones that English Wikipedia has in their place.
+_QUALIFIER_VARIANTS = {"movie)": "film)", "(U.S. state)": "(state)"}
 _MIN_FORMER_TITLE_COUNT = 2
 
 
@@ -18,7 +19,15 @@ def read_redirects(path):
 
 
 def _rank_entry(entry):
-    return entry.is_frequent, bool(entry.wikidata_id), entry.compute_fame(), entry.title
+    """Order entries by the evidence that their title is an article's current one."""
+    return (
+        entry.is_frequent,
+        entry.chart_views,
+        bool(entry.wikidata_id),
+        bool(entry.lead.predicate),
+        entry.compute_fame(),
+        entry.title,
+    )
 
 
 def _have_conflict(first, second):
@@ -34,7 +43,7 @@ def _have_conflict(first, second):
 
 
 def _get_subject_key(entry):
-    head = "place" if is_place(entry.type_phrase) else get_head(entry.type_phrase)
+    head = "place" if is_place(entry.type_phrase) else get_head_noun(entry.type_phrase)
     return fold_name(entry.lead.subject), head
 
 
@@ -62,6 +71,10 @@ class TitleResolver:
             rival = self._by_lowercase.setdefault(entry.title.lower(), entry)
             if rival is not entry and _rank_entry(entry) > _rank_entry(rival):
                 self._by_lowercase[entry.title.lower()] = entry
+        # Links to "New York" are from before the state's article was renamed.
+        for region in REGIONS_BY_NAME.values():
+            if entry := table.entries.get(region.title):
+                self._by_lowercase.setdefault(region.name.lower(), entry)
         self._ambiguous = {title.lower() for title in table.ambiguous_titles}
 
     def _follow_merges(self, entry):
@@ -78,18 +91,22 @@ class TitleResolver:
         return self._follow_merges(entry)
 
     def _have_same_type(self, first, second):
-        heads = {get_head(first.type_phrase), get_head(second.type_phrase)}
+        heads = {get_head_noun(first.type_phrase), get_head_noun(second.type_phrase)}
         if "" in heads:
             # Frequent titles may be distinct even so: "Ice Cube" and "Ice cube".
-            is_acronym = first.title.isupper() or second.title.isupper()
-            return is_acronym or not (first.is_frequent and second.is_frequent)
+            if first.is_frequent and second.is_frequent:
+                return first.title.isupper() or second.title.isupper()
+            # A redirect may lead to a section of an article about something else.
+            words = [set(map(fold_name, entry.title.split())) for entry in (first, second)]
+            return any(len(word) > 3 for word in words[0] & words[1]) or words[0] == words[1]
         return len(heads) == 1 or heads <= self._person_nouns
 
     def _find_title_variants(self, entry):
         """Yield the entries that the title of `entry` leads to, if it is no article's own."""
         key = entry.title.lower()
         yield self._by_lowercase[key]
-        yield self._table.entries.get(_SIMPLE_ENGLISH_QUALIFIER.sub("film)", entry.title))
+        for variant, qualifier in _QUALIFIER_VARIANTS.items():
+            yield self._table.entries.get(entry.title.replace(variant, qualifier))
         # Redirects lost their case, so that of a word may belong to an acronym: "APPLE".
         if " " in key or entry.type_phrase or not entry.is_frequent:
             yield self._by_lowercase.get(self._redirects.get(key))
@@ -106,7 +123,13 @@ class TitleResolver:
         is_specific = " " in subject or "." in subject
         is_subtopic = subject in name and (" of " in name or " in " in name or not entry.country)
         if entry.type_phrase and is_specific and subject != name and not is_subtopic:
-            yield by_subject.get(_get_subject_key(entry))
+            key = _get_subject_key(entry)
+            other = by_subject.get(key)
+            if other and (other.is_frequent or other.lead.predicate == entry.lead.predicate):
+                yield other
+            other = self._table.entries.get(subject)
+            if other and _get_subject_key(other)[1] == key[1]:
+                yield other
         # "Paris, France" is "Paris".
         other = self.find_entry(name) if qualifier and is_place(entry.type_phrase) else None
         if other and is_place(other.type_phrase):
@@ -121,7 +144,7 @@ class TitleResolver:
         by_subject = {
             _get_subject_key(entry): entry
             for entry in sorted(entries, key=_rank_entry)
-            if entry.is_frequent and entry.type_phrase
+            if entry.type_phrase
         }
         for entry in entries:
             for other in filter(None, self._find_originals(entry, by_id, by_subject)):

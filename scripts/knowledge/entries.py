@@ -20,7 +20,7 @@ _NOT_AN_ENTRY = re.compile(
     r" \d+$|.* (?:discography|filmography)$|.* at the (?:\d{4} )?\w+ (?:Olympics|Paralympics)"
     r"|[\W_]*$"
 )
-_LOCATION = re.compile(r"(?!(?:Inc|Ltd|LLC|Jr|Sr)\b)[A-Z]")
+_LOCATION = re.compile(r"(?!(?:Inc|Ltd|LLC|Jr|Sr)\b)[A-Z][^&]*$")
 _NO_LEAD = Lead()
 # A chart's daily views are capped, because bots inflate single pages.
 _MAX_DAILY_VIEWS = 150_000
@@ -34,6 +34,7 @@ class Entry:
     lead: Lead = _NO_LEAD
     is_frequent: bool = False
     is_brand: bool = False
+    is_region: bool = False
     chart_views: int = 0
     monthly_views: int = 0
     link_count: int = 0
@@ -52,7 +53,7 @@ class Entry:
     def compute_fame(self):
         """Return a sum of log counts: about 0 for an obscure entry and 14 for the best known."""
         fame = (
-            1.5 * self.is_frequent
+            1.5 * (self.is_frequent + self.is_region)
             + 0.6 * (bool(self.wikidata_id) + self.is_brand)
             + 0.45 * math.log1p(self.link_count)
             + 0.5 * math.log1p(self.mention_count)
@@ -62,7 +63,7 @@ class Entry:
         )
         # The table of redirects has no title with a qualifier, so their term is imputed.
         if not self.redirects and (self.title.endswith(")") or ", " in self.title):
-            return 1.25 * fame
+            return 1.15 * fame
         return fame + 0.5 * math.log1p(len(self.redirects))
 
 
@@ -144,9 +145,9 @@ class EntryTable:
         for title, entry in list(self.entries.items()):
             if entry.wikidata_id or entry.lead is not _NO_LEAD:
                 continue
-            is_listed = title in self.ambiguous_titles
-            if namesake_counts[title] >= (1 if is_listed else 3) or (
-                is_listed and not entry.is_frequent
-            ):
+            is_ambiguous = namesake_counts[title] >= 3
+            if title in self.ambiguous_titles:
+                is_ambiguous = namesake_counts[title] or " " not in title or not entry.is_frequent
+            if is_ambiguous:
                 self.ambiguous_titles.add(title)
                 del self.entries[title]

@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 from entries import split_title
 from leads import read_records
 from regions import REGIONS_BY_CODE, find_region
-from type_phrases import get_head, is_place, make_type_phrase
+from type_phrases import is_place, make_type_phrase
 
-from spacy_globalner.knowledge import fold_name
+from spacy_globalner.knowledge import fold_name, get_head_noun
 
 _MIN_PATTERN_COUNT = 3
 _MIN_HEAD_COUNT = 20
@@ -60,7 +60,7 @@ def add_brands(path, table, resolver, person_nouns):
             entry.is_brand = True
             handle = (row.get("identities") or {}).get("twitter")
             # The aliases of a country are those of its flag, post office and so on.
-            if not is_place(entry.type_phrase) and get_head(entry.type_phrase) != "country":
+            if not is_place(entry.type_phrase) and get_head_noun(entry.type_phrase) != "country":
                 names = [label, *(row.get("aliases") or [])[:4], handle]
                 entry.aliases += tuple(name for name in names if name and name.isascii())
 
@@ -122,7 +122,7 @@ def _learn_patterns(entries, person_nouns):
     totals, counts = Counter(), Counter()
     for entry in entries:
         if entry.type_phrase:
-            head = get_head(entry.type_phrase)
+            head = get_head_noun(entry.type_phrase)
             head = "person" if head in person_nouns else head
             head = "place" if "," in entry.title and is_place(head) else head
             for pattern in _list_patterns(entry.title):
@@ -150,7 +150,7 @@ def _predict_head(title, heads, common_heads):
 def type_from_titles(entries, person_nouns):
     """Give a type to entries that have none, from the qualifier or from similar titles."""
     heads = _learn_patterns(entries, person_nouns)
-    head_counts = Counter(get_head(entry.type_phrase) for entry in entries)
+    head_counts = Counter(get_head_noun(entry.type_phrase) for entry in entries)
     common_heads = {head for head, count in head_counts.items() if count >= _MIN_HEAD_COUNT}
     thing_heads = common_heads - person_nouns
     for entry in entries:
@@ -159,7 +159,7 @@ def type_from_titles(entries, person_nouns):
         qualifier = split_title(entry.title)[1]
         if entry.title.endswith(")") and not qualifier.istitle():
             phrase, country = make_type_phrase(_SPORT.sub(r"\1 player", qualifier), person_nouns)
-            if phrase and get_head(phrase) in common_heads:
+            if phrase and get_head_noun(phrase) in common_heads:
                 entry.type_phrase, entry.country = phrase, country
                 continue
         head, region = _predict_head(entry.title, heads, thing_heads), find_region(qualifier)
@@ -175,10 +175,10 @@ def mark_common_nouns(entries, words, person_nouns):
         first, *others = name.split() or [name]
         rate = words.get(fold_name(first), (0, None))[1]
         is_lowercase_word = rate is not None and rate < 0.5 and first.istitle()
-        if re.match(r"An? [a-z]", entry.lead.subject):
-            entry.is_common_noun = True
-        elif entry.link_count >= 3:
+        if entry.link_count >= 3:
             entry.is_common_noun = entry.lowercase_link_count > 0.4 * entry.link_count
+        elif re.match(r"An? [a-z]", entry.lead.subject):
+            entry.is_common_noun = True
         elif others:
             has_lowercase_tail = all(word.islower() for word in others)
             entry.is_common_noun = has_lowercase_tail and (
@@ -188,6 +188,6 @@ def mark_common_nouns(entries, words, person_nouns):
             # "Her (film)" is a name, although "her" is in lower case in its lead.
             entry.is_common_noun = bool(entry.lowercase_link_count) or (
                 not qualifier
-                and get_head(entry.type_phrase) not in person_nouns
+                and get_head_noun(entry.type_phrase) not in person_nouns
                 and (is_lowercase_word if rate is not None else entry.lead.is_lowercase)
             )

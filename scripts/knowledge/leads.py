@@ -14,7 +14,8 @@ _COPULA = re.compile(
 _SENTENCE_END = re.compile(r"(?<=[a-z]{3})\. (?!It is|It was)[A-Z]")
 _DISAMBIGUATION = re.compile(
     r"\b(?:may|can|could|might)(?: also)? (?:refer|mean|stand for|be:)|refers? to ?:"
-    r"|(?:usually|commonly) refers to|can be ?:|is the name of ?:|(?:several|many|different|multiple) meanings|^The following"
+    r"|(?:usually|commonly) refers to|can be ?:|is the name of ?:"
+    r"|(?:several|many|different|multiple) meanings|^The following"
     r"|is an? (?:[\w-]+ ){0,4}(?:surname|given name|family name)\b|\b[Tt]his is a list"
 )
 _LIFE_DATES = re.compile(
@@ -22,7 +23,8 @@ _LIFE_DATES = re.compile(
 )
 _NAME = r"[A-Z][\w.&'-]*(?: (?:of |the |de |and )*[A-Z0-9][\w.&'-]*)*"
 _ALIAS = re.compile(
-    r"(?:known (?:\w+ly )?as|called|abbreviated(?: as| to)?|shortened to|stage name|referred to as|simply|\bor)"
+    r"(?:known (?:\w+ly )?as|called|abbreviated(?: as| to)?|shortened to"
+    r"|stage name|referred to as|simply|\bor)"
     rf" (?:simply |just |the )?\"?({_NAME})"
 )
 _ACRONYM = re.compile(r"(?:[(;,]|\bor) ?\"?([A-Z][A-Za-z.&]{0,5}[A-Z]\.?)\"? ?(?=[);,]|or )")

@@ -6,9 +6,8 @@ from collections import Counter, defaultdict
 
 from entries import split_title
 from regions import REGIONS_BY_CODE
-from type_phrases import get_head
 
-from spacy_globalner.knowledge import fold_name, layout
+from spacy_globalner.knowledge import fold_name, get_head_noun, layout
 from spacy_globalner.knowledge.folding import is_acronym, is_single_word
 
 # How likely an entry is to be called by each kind of name. An unqualified title and a redirect
@@ -24,7 +23,6 @@ _MIN_FAME_FOR_REDIRECTS = 2.0
 _MIN_FAME_FOR_SHORT_FORMS = 2.5
 _MIN_FAME_FOR_SURNAME = 4.0
 _MIN_FAME_FOR_GIVEN_NAME = 8.0
-_MAX_KEY_LENGTH = 60
 
 _AFFIX = re.compile(
     r"^(?:The|A?FC|A\.?[CS]\.?|S\.?[CSL]\.?C?\.?) |\.com$"
@@ -60,7 +58,7 @@ def _list_short_forms(entry, name, fame, is_person):
         yield short_form, _SHORT_FORM / 2 if name.startswith("The ") else _SHORT_FORM
     if match := _NATIONAL_TEAM.match(name) or _INSTITUTION.match(name):
         yield match[1], _SHORT_FORM
-    elif get_head(entry.type_phrase) in ("team", "franchise") and name.endswith("s"):
+    elif get_head_noun(entry.type_phrase) in ("team", "franchise") and name.endswith("s"):
         yield words[-1], _SHORT_FORM
 
 
@@ -80,7 +78,7 @@ def _list_names(entry, fame, person_nouns):
             if not alias.endswith(")"):
                 yield alias.upper() if len(alias) <= 4 else alias, _REDIRECT, 0
     if fame >= _MIN_FAME_FOR_SHORT_FORMS and not entry.is_common_noun:
-        is_person = get_head(entry.type_phrase) in person_nouns
+        is_person = get_head_noun(entry.type_phrase) in person_nouns
         for short_form, weight in _list_short_forms(entry, name, fame, is_person):
             yield short_form, weight, 0
         if entry.lead.subject.istitle() and entry.lead.subject.count(" ") in (1, 2):
@@ -114,15 +112,18 @@ def count_mentions(entries, mention_counts):
         scale = mention_counts[key] / sum(weights)
         for entry, weight in zip(group, weights, strict=True):
             is_doubtful = " " not in split_title(entry.title)[0] and not entry.is_frequent
-            entry.mention_count = scale * weight * (0.1 if is_doubtful else 1)
+            count = scale * weight * (0.1 if is_doubtful else 1)
+            # A namesake, such as "Puma (comics)", gets no more than its other evidence supports.
+            is_namesake = split_title(entry.title)[0] != entry.title
+            entry.mention_count = min(count, weight - 1) if is_namesake else count
 
 
-def add_demonyms(table):
-    """Make each country's demonyms its aliases."""
+def add_regions(resolver):
+    """Mark the countries and their divisions, and make their demonyms aliases."""
     for region in REGIONS_BY_CODE.values():
-        if entry := table.entries.get(region.title):
+        if entry := resolver.find_entry(region.title):
             entry.aliases += (region.name, *region.demonyms)
-            entry.country = region.country
+            entry.country, entry.is_region = region.country, True
 
 
 def compute_senses(entries, anchors, person_nouns):
@@ -151,7 +152,7 @@ def compute_senses(entries, anchors, person_nouns):
     return {
         key: _compute_priors(group, link_counts.get(key))
         for key, group in senses.items()
-        if 0 < len(key) <= _MAX_KEY_LENGTH and not key.isdigit()
+        if 0 < len(key) <= layout.MAX_KEY_LENGTH and not key.isdigit()
     }
 
 

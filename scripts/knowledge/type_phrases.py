@@ -6,6 +6,8 @@ from collections import Counter
 
 from regions import REGIONS_BY_DEMONYM, find_demonym, find_region
 
+from spacy_globalner.knowledge import get_head_noun
+
 
 def _make_set(text):
     return frozenset(text.split())
@@ -16,7 +18,7 @@ _FUNCTION_WORDS = _make_set("""a an the of in on at by for from to with within w
     throughout along across around among against after before behind outside inside off out up
     upon per via but also is was are were has had have it its he she his her they their this these
     not than like such so both either just now then once often best better well most more very
-    whereby wherein until beside towards toward""")
+    whereby wherein until beside towards toward amongst""")
 _POSTMODIFIERS = _make_set("""known born made written built held found set sung drawn taken given
     grown spoken sold shown seen run led won worn meant kept thought fought begun bred native
     responsible available active notable famous similar common endemic popular due able capable
@@ -34,7 +36,7 @@ _UNINFORMATIVE = _make_set("""former retired professional famous popular small l
     highest longest principal primary official multinational independent private public common
     widely very unincorporated second-largest third-largest particular specific single original
     northern southern eastern western more best successful controversial renowned based historic
-    annual inaugural inactive thirteen fourteen fifteen sixteen seventeen eighteen twenty""")
+    annual inaugural active inactive thirteen fourteen fifteen sixteen seventeen eighteen twenty""")
 _PLACES = _make_set("""city town village commune municipality community county district borough
     township hamlet settlement suburb neighborhood neighbourhood province region state parish place
     capital island river lake mountain locality department prefecture canton seat area territory
@@ -43,13 +45,14 @@ _PLACES = _make_set("""city town village commune municipality community county d
 _RELATIONAL = _make_set("species genus family breed group series order body piece unit branch")
 _TRANSPARENT = _make_set("type kind form sort variety class pair subgenre style line range")
 _EMPTY = _make_set("""name term word part one member number list way example use result title
-    abbreviation acronym thing set""")
+    abbreviation acronym thing set time""")
 _SYNONYMS = {"movie": "film", "TV": "television", "comune": "municipality", "cities": "city"}
 _TOKEN = re.compile(r"[^\W_][\w'&/-]*|[^\w\s\"]")
 _LEGISLATOR = re.compile(
     r"[Mm]ember(?= of [^.]{0,50}(?:House of|Assembly|Parliament|Senate|Congress|Legislat))"
 )
 _LOCATION = re.compile(r"\b(?:in|from|of) (?:the )?[A-Z][^.]*")
+_PLURAL_SUFFIX = re.compile(r"(?<![suia])(?<!ie)(?<!ic)s$")
 _SEPARATORS = frozenset([",", "and", "or"])
 _MAX_MODIFIER_COUNT = 2
 
@@ -112,11 +115,6 @@ def _parse_description(description):
     return conjuncts, list(filter(None, map(_trim_conjunct, conjuncts))), rest
 
 
-def get_head(type_phrase):
-    """Return the head noun of `type_phrase`."""
-    return re.split(r" (?:in|of) ", type_phrase)[0].rpartition(" ")[2]
-
-
 def learn_person_nouns(leads):
     """Return the heads, such as "singer", that mostly describe subjects with life dates."""
     totals, dated = Counter(), Counter()
@@ -130,7 +128,7 @@ def learn_person_nouns(leads):
 
 def is_place(type_phrase):
     """Return whether `type_phrase` describes a settlement, a region or a geographic feature."""
-    return get_head(type_phrase) in _PLACES
+    return get_head_noun(type_phrase) in _PLACES
 
 
 @functools.lru_cache(maxsize=100_000)
@@ -152,7 +150,7 @@ def make_type_phrase(description, person_nouns, qualifier=""):
     if rest[:1] == ["of"] and head in _RELATIONAL | _TRANSPARENT:
         complement = _parse_description(" ".join(rest[1:]))[1]
         if complement and head in _TRANSPARENT:
-            words = complement[0]
+            words = [*complement[0][:-1], _PLURAL_SUFFIX.sub("", complement[0][-1])]
         elif complement and rest[1].islower():
             return f"{head} of {complement[0][-1]}", ""
     if head in _EMPTY and len(words) == 1:

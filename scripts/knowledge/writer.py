@@ -7,9 +7,8 @@ from collections import Counter
 
 import marisa_trie
 import numpy
-from type_phrases import get_head
 
-from spacy_globalner.knowledge import layout
+from spacy_globalner.knowledge import get_head_noun, layout
 
 _MAX_FAME = 14
 
@@ -27,13 +26,13 @@ def _write_array(directory, name, values, dtype="<u4"):
 def _limit_type_phrases(entries):
     """Shorten the rarest phrases to their heads until the type ids fit their field."""
     counts = Counter(entry.type_phrase for entry in entries)
-    heads = {get_head(phrase) for phrase in counts}
+    heads = {get_head_noun(phrase) for phrase in counts}
     for entry in entries:
         counts[entry.type_phrase] += entry.compute_fame() / _MAX_FAME
     kept = dict(counts.most_common(layout.ENTRY_TYPE_MASK - len(heads)))
     for entry in entries:
         if entry.type_phrase not in kept:
-            entry.type_phrase = get_head(entry.type_phrase)
+            entry.type_phrase = get_head_noun(entry.type_phrase)
 
 
 def _write_entries(directory, entries, countries):

@@ -12,7 +12,7 @@ ROOT = Path(__file__).parents[2]
 
 # Lowest first. A top-level module or subpackage may import only itself and lower layers.
 LAYERS = [
-    {"io", "nn"},
+    {"io", "knowledge", "nn"},
     {"sources"},
     {"annotations", "markup", "memory_zone"},
     {"segmentation", "tokenization"},
