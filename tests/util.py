@@ -52,8 +52,8 @@ def make_examples(nlp, markups, prepare=False):
     return [Example(nlp.make_doc(gold.text), gold) for gold in golds]
 
 
-def save_encoder(path):
-    """Save a two-layer BERT with random weights in the hub's format."""
+def save_encoder(path, layer_count=2):
+    """Save a small BERT with random weights in the hub's format."""
     characters = string.ascii_letters + string.digits + string.punctuation
     pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *characters]
     pieces += [*(f"##{c}" for c in characters), *WORDS]
@@ -63,7 +63,7 @@ def save_encoder(path):
     config = BertConfig(
         vocab_size=len(vocab),
         hidden_size=32,
-        num_hidden_layers=2,
+        num_hidden_layers=layer_count,
         num_attention_heads=2,
         intermediate_size=64,
         max_position_embeddings=128,

@@ -4,19 +4,19 @@ import random
 
 from spacy_globalner.training.augmentation import split_punctuation
 
-from .segments import Segment, make_break, tokenize
+from .segments import NAME_LABELS, Segment, make_break, tokenize
 from .wording import sample_weighted
 
 MAX_SHORT_SEGMENTS = 60
 DELIMITERS = ['" "', "* *", "[ ]", "( )", "' '", "_ _", "` `", "| |", "< >"]
 
 
-def swap_names(segments, names_by_label):
+def swap_names(segments, sample_name):
     """Replace entities by others of the same label. In long texts, short forms would not match."""
     if len(segments) < MAX_SHORT_SEGMENTS:
         for segment in segments:
-            if segment.label in names_by_label and random.random() < 0.8:
-                words = random.choice(names_by_label[segment.label])
+            if segment.label in NAME_LABELS and random.random() < 0.8:
+                words = sample_name(segment.label) or segment.words
                 segment.words = [w.lower() for w in words] if segment.text.islower() else words
                 segment.category = ""
 

@@ -30,8 +30,8 @@ def make_inference_config(trained):
     """Keep the components' settings, except those that only the release build needs."""
     config = trained.config.interpolate()
     components = config["components"]
-    # Loading merges the adapter. Fine-tuning uses the encoder's own dropout rates.
-    components[ENCODER]["model"] |= {"lora_rank": 0, "dropout": None}
+    # Loading merges the adapter. Fine-tuning uses the encoder's own dropout rates, and no exits.
+    components[ENCODER]["model"] |= {"lora_rank": 0, "dropout": None, "train_exits": False}
     for settings in components.values():
         settings.pop("label_groups", None)
     return spacy.util.Config({"nlp": config["nlp"], "components": components})

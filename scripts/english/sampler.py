@@ -8,14 +8,18 @@ from .amounts_and_products import make_amount_example, make_product_example
 from .augmentation import add_markup, change_case, retokenize, swap_names
 from .layouts import LayoutGenerator
 from .merge import merge_annotations, trim_span
-from .names import NameGenerator
-from .segments import ENGLISH, NAME_LABELS, Segment
+from .names import CATEGORY_WEIGHTS, NameGenerator, sample_category
+from .segments import ENGLISH, NAME_LABELS, Segment, tokenize
 from .synthetic import SyntheticExampleGenerator
-from .wording import sample_weighted
+from .wording import get_label, sample_weighted
 
 SYNTHETIC_SOURCES = ("references", "layouts", "amounts", "products")
 INFORMAL_SOURCES = ("wnut17", "btc", "ewt")
 SHORT_TEXT_SOURCES = {"wnut17": 3, "btc": 3, "ewt": 3, "fewnerd": 3, "wikinews": 5}
+# The fraction of swapped names that are Wikipedia's titles. The encoder memorizes the corpora's own
+# names, so only these teach it to use the knowledge base.
+TITLE_RATE = 0.5
+CATEGORY_LABELS = frozenset(map(get_label, CATEGORY_WEIGHTS))
 
 
 class TextSampler:
@@ -85,7 +89,7 @@ class TextSampler:
         else:
             segments = self._sample_real_text(source)
             if random.random() < (0.45 if source in INFORMAL_SOURCES else 0.1):
-                swap_names(segments, self.names_by_label)
+                swap_names(segments, self._sample_name)
             if self.synthetic and random.random() < self.article_rate:
                 self.synthetic.add_articles(segments)
         retokenize(segments)
@@ -94,6 +98,12 @@ class TextSampler:
             add_markup(segments)
         self._word_counts[source] += len(segments)
         return segments
+
+    def _sample_name(self, label):
+        """Return the words of a name with `label`, or None if there is none."""
+        if self.synthetic and label in CATEGORY_LABELS and random.random() < TITLE_RATE:
+            return tokenize(self.synthetic.names.sample_real_name(sample_category(label)))
+        return random.choice(self.names_by_label.get(label, [None]))
 
     def _sample_real_text(self, source):
         segments = merge_annotations(json.loads(random.choice(self._records[source])))

@@ -104,6 +104,6 @@ def freeze_lower_layers(nlp: Language, trained_layers: int) -> None:
             if frozen_layers > 0:
                 freeze_below(network.transformer, frozen_layers)
                 # These feed the first layer, so training them would backpropagate through all.
-                for embedding in (network.source_embedding, network.case_embedding):
-                    if embedding is not None:
-                        embedding.requires_grad_(False)
+                for module in (network.source_embedding, network.case_embedding, network.knowledge):
+                    if module is not None:
+                        module.requires_grad_(False)
