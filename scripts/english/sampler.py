@@ -88,7 +88,7 @@ class TextSampler:
             segments = make_product_example(self.names_by_label["PRODUCT"])
         else:
             segments = self._sample_real_text(source)
-            if random.random() < (0.45 if source in INFORMAL_SOURCES else 0.1):
+            if random.random() < (0.45 if source in INFORMAL_SOURCES else 0.2):
                 swap_names(segments, self._sample_name)
             if self.synthetic and random.random() < self.article_rate:
                 self.synthetic.add_articles(segments)

@@ -119,7 +119,7 @@ class KnowledgeBase:
         if name_id is None:
             return []
         records = self._read_sense_records(name_id)
-        weights = self._weigh_senses(name, records) if len(records) > 1 else [1.0]
+        weights = self._compute_sense_weights(name, records) if len(records) > 1 else [1.0]
         total = sum(weights)
         senses = [
             Sense(
@@ -158,7 +158,7 @@ class KnowledgeBase:
             records.append(self._senses[offset + len(records)])
         return records
 
-    def _weigh_senses(self, name: str, records: list[int]) -> list[float]:
+    def _compute_sense_weights(self, name: str, records: list[int]) -> list[float]:
         has_case, expects_acronym = not name.islower(), is_acronym(name)
         has_several_words = not expects_acronym and not is_single_word(name)
         weights = []
