@@ -33,7 +33,7 @@ _LINE = re.compile(
 )
 _LINK_TEXT = r"(?:[^\[\]]|\[[^\[\]]*+\]){0,500}+"
 _INLINE_MARKUP = re.compile(
-    rf"""(?=[hw!\[|=_*~\#\u00b7\u00b2\u00b3\u00b9\u2070-\u2079{BULLETS}{ZERO_WIDTH}-])(?:
+    rf"""(?=[hw\x1b!\[|=_*~\#\u00b7\u00b2\u00b3\u00b9\u2070-\u2079{BULLETS}{ZERO_WIDTH}-])(?:
     {URL_PATTERN}
     | \[\[(?:[^\[\]|\n]{{1,200}}+\|)?(?P<wiki_link>[^\[\]\n]{{1,200}}+)\]\]
     | !?\[(?P<link>{_LINK_TEXT})\]
@@ -42,6 +42,8 @@ _INLINE_MARKUP = re.compile(
     | \[quote="?(?P<author>[^\[\]\n";]{{1,200}}+)[^\[\]\n]{{0,300}}+\]
     | (?P<removed>
         [{ZERO_WIDTH}]++
+        # A terminal's color code
+        | \x1b\[[\d;]{{0,40}}+m
         | \[(?:\^[\w-]{{1,30}}|(?:note\ |nb\ )?\d{{1,3}}(?:[,\u2013-]\ ?\d{{1,3}}){{0,9}}
             |edit|[a-z]{{1,20}}\ needed)\]
         | \[/?(?:[biu]|url|quote|color|size)(?:=[^\[\]\n]{{1,500}}+)?\](?![a-z])

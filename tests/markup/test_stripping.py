@@ -64,6 +64,7 @@ def get_blocks(text):
         ('[Copper Wren](/wren "Bergen")', ["Copper Wren", "Bergen"]),
         ("[![Oslo](a.png)](b) and [Anna][ref]\n[ref]: https://example.com", ["Oslo and Anna"]),
         ("**Anna**, _Tomas_, ***Priya***, `Oslo`, ~~Mira~~", ["Anna, Tomas, Priya, Oslo, Mira"]),
+        ("\x1b[1;32mIngrid Holm\x1b[0m left", ["Ingrid Holm left"]),
         ("[Anna](a) [Tomas](b)", ["Anna", "Tomas"]),
         ("\ufeffAnna\u200b", ["Anna"]),
         ("**Name:**Anna and **_Tomas_**", ["Name:Anna and Tomas"]),

@@ -288,3 +288,14 @@ def test_a_label_column_without_regions_raises_an_error(tmp_path, name, labels):
 def test_a_classification_export_raises_an_error(tmp_path, record, message):
     with pytest.raises(ValueError, match=message):
         read_export(tmp_path, record)
+
+
+@pytest.mark.parametrize("name", ["export.json", "export.csv"])
+def test_a_flat_task_may_have_no_regions_but_needs_an_annotation_id(tmp_path, name):
+    tasks = [
+        {"annotation_id": number, "id": number, "label": regions, "text": TEXT}
+        for number, regions in enumerate([[make_region(14, 18, "LOC")], []], 1)
+    ]
+    assert [len(doc.ents) for doc in read_flat_export(tmp_path, name, *tasks)] == [1, 0]
+    with pytest.raises(ValueError, match="`annotation_id` must be a number, got 'Total'"):
+        read_flat_export(tmp_path, name, *tasks, {"annotation_id": "Total"})

@@ -66,6 +66,8 @@ def _detect_tool(location: str, record: dict[str, Any]) -> str:
     positions = {tool: names.index(key) for tool, key in keys.items() if key}
     if "doccano" in positions and "Comments" in record:
         positions["doccano"] = max(positions["doccano"], names.index("Comments"))
+    elif "doccano" in positions and keys["Label Studio"] and not record[keys["doccano"] or ""]:
+        del positions["doccano"]  # An empty list is also Label Studio's field for no regions.
     if len(positions) > 1 and names == sorted(names):
         raise InvalidRecordError(
             location,

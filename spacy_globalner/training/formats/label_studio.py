@@ -16,6 +16,7 @@ _METADATA_FIELDS = ("id", "annotator", "annotation_id", "created_at", "updated_a
 _SPAN_CELL = re.compile(r"""\s*\[\s*\{.*?labels["']:\s*\[""", re.DOTALL)
 # Also what an imported list became in CSV, such as the `entities` of `globalner tag`.
 _LIST_CELL = re.compile(r"""\s*\[\s*(?:\{["']|\]$)""")
+_ANNOTATION_ID = re.compile(r"\d*(?:\.0)?")
 _TIMESTAMP = TypeAdapter(datetime)
 
 
@@ -34,6 +35,10 @@ class LabelStudioParser:
         if is_full:
             key = "completions" if "completions" in task else "annotations"
             annotations = get_objects(location, task, key)
+        elif not _ANNOTATION_ID.fullmatch(str(task["annotation_id"] or "").strip()):
+            raise InvalidRecordError(
+                location, f"`annotation_id` must be a number, got {task['annotation_id']!r:.60}."
+            )
         else:
             annotations = [task | {"id": task["annotation_id"]}] if task["annotation_id"] else []
         ranked = [(_get_priority(location, a), a) for a in annotations if _is_submitted(a)]
