@@ -1,4 +1,4 @@
-"""Fine-tune on 300 BC5CDR sentences, and score CHEMICAL and the old labels: results/fine_tune.json.
+"""Fine-tune on 300 BC5CDR sentences, and score what is learnt and lost: results/fine_tune.json.
 
 Usage: python -m benchmarks.fine_tune [--size SIZE] [--seed SEED] [--dev]
 
@@ -13,6 +13,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from statistics import mean
 
 import spacy
 import torch
@@ -24,6 +25,7 @@ from spacy_globalner.training.corpus import read_corpus, write_corpus
 
 from .english import score_spans
 from .english_sets import tag_words
+from .new_names import check_cases, read_cases
 from .record import add_seed
 
 TRAIN_SENTENCES = 300
@@ -59,17 +61,51 @@ def run_fine_tuning(directory, size, seed):
     return spacy.load(output), seconds
 
 
+def score_references(nlp, split):
+    """Attach an entry for each invented and misleading name, and score their labels and links.
+
+    Each invented name should link to its entry, and no other span to any.
+    """
+    invented, misleading = read_cases("invented", split), read_cases("misleading", split)
+    cases = invented + misleading
+    entries = [
+        {"id": str(index), "title": case["title"], "text": case["description"]}
+        for index, case in enumerate(cases)
+    ]
+    spacy_globalner.attach_indexes(nlp, entries)
+    sentences = [case["sentence"] for case in cases]
+    docs = nlp.pipe(sentence.replace("[", "").replace("]", "") for sentence in sentences)
+    predicted = {
+        (index, entity.start_char, entity.end_char, entity.kb_id_)
+        for index, doc in enumerate(docs)
+        for entity in doc.ents
+        if entity.kb_id_
+    }
+    expected = {
+        (index, sentence.index("["), sentence.index("]") - 1, str(index))
+        for index, sentence in enumerate(sentences[: len(invented)])
+    }
+    return {
+        "taught_names": round(100 * mean(check_cases(nlp, invented)), 1),
+        "link_f1": round(200 * len(predicted & expected) / (len(predicted) + len(expected)), 2),
+    }
+
+
 def score_tuned(tuned, original, is_dev):
     chemicals, news = read_scoring_sets(is_dev)
     split = "dev" if is_dev else "test"
     scores = score_spans(tag_words(tuned, chemicals), chemicals, {LABEL: LABEL})
     tagged_news = tag_words(tuned, news)
-    return {
+    row = {
         **{f"{split}_{key}": scores[key] for key in ("f1", "precision", "recall")},
         "news_f1_before": score_spans(tag_words(original, news), news)["f1"],
         "news_f1_after": score_spans(tagged_news, news)["f1"],
         "news_chemical_count": sum(e.label_ == LABEL for doc in tagged_news for e in doc.ents),
     }
+    # This comes last, because it attaches entries to the pipelines.
+    for stage, nlp in (("before", original), ("after", tuned)):
+        row |= {f"{key}_{stage}": value for key, value in score_references(nlp, split).items()}
+    return row
 
 
 def main():

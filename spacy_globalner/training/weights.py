@@ -32,7 +32,7 @@ def read_weights(nlp: Language, directory: Path) -> dict[str, Tensor]:
 
     Unlike `spacy.load`, this doesn't merge an adapter into its encoder, so it can train further.
     """
-    weights = {}
+    weights: dict[str, Tensor] = {}
     for name, pipe in _get_trainable_pipes(nlp).items():
         if (path := directory / name / WEIGHTS_FILE).exists():
             _check_compatibility(pipe, directory / name / CFG_FILE)
