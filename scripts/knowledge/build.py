@@ -1,6 +1,6 @@
 """Build a knowledge base.
 
-Usage: python scripts/knowledge/build.py SOURCE_DIRECTORY OUTPUT_DIRECTORY
+Usage: python -m scripts.knowledge.build SOURCE_DIRECTORY OUTPUT_DIRECTORY
 
 Each source may be compressed. Only leads.jsonl and pages.jsonl are required. The slow steps are
 cached, so an interrupted build resumes. See docs/guides/knowledge-base.md.
@@ -11,23 +11,24 @@ import sys
 from pathlib import Path
 
 import typer
-from caching import run_cached
-from duplicates import TitleResolver, read_redirects
-from entries import Entry, EntryTable
-from entry_types import (
+
+from spacy_globalner.knowledge import layout
+
+from .caching import run_cached
+from .duplicates import TitleResolver, read_redirects
+from .entries import Entry, EntryTable
+from .entry_types import (
     add_brands,
     add_cities,
     mark_common_nouns,
     type_from_descriptions,
     type_from_titles,
 )
-from leads import parse_leads
-from names import add_regions, compute_senses, count_mentions
-from text_counts import count_anchors, count_words
-from type_phrases import learn_person_nouns
-from writer import write_knowledge_base
-
-from spacy_globalner.knowledge import layout
+from .leads import parse_leads
+from .names import add_regions, compute_senses, count_mentions
+from .text_counts import count_anchors, count_words
+from .type_phrases import learn_person_nouns
+from .writer import write_knowledge_base
 
 _PERSON_SAMPLE_SIZE = 200_000
 

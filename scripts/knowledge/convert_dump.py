@@ -1,6 +1,6 @@
 """Convert a Wikimedia XML dump to the two files that build.py requires.
 
-Usage: python scripts/knowledge/convert_dump.py DUMP OUTPUT_DIRECTORY
+Usage: python -m scripts.knowledge.convert_dump DUMP OUTPUT_DIRECTORY
 
 DUMP is a `pages-articles` file, which may be compressed.
 """

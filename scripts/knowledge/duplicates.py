@@ -2,11 +2,11 @@
 
 from collections import Counter, defaultdict
 
-from entries import read_lines, split_title
-from regions import REGIONS_BY_NAME
-from type_phrases import is_place
-
 from spacy_globalner.knowledge import fold_name, get_head_noun
+
+from .entries import read_lines, split_title
+from .regions import REGIONS_BY_NAME
+from .type_phrases import is_place
 
 # Simple English Wikipedia's qualifiers, and the ones that English Wikipedia has in their place.
 _QUALIFIER_VARIANTS = {"movie)": "film)", "(U.S. state)": "(state)"}

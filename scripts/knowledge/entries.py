@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from urllib.parse import unquote
 
 import smart_open
-from leads import Lead, parse_lead, read_records
-from text_counts import normalize_title
+
+from .leads import Lead, parse_lead, read_records
+from .text_counts import normalize_title
 
 _NOT_AN_ENTRY = re.compile(
     r"(?:Lists?|Index|Outline|Timeline|Glossary|Comparison|Bibliography|Deaths) (?:of|in) "

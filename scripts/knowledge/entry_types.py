@@ -3,12 +3,12 @@
 import re
 from collections import Counter, defaultdict
 
-from entries import split_title
-from leads import read_records
-from regions import REGIONS_BY_CODE, find_region
-from type_phrases import is_place, make_type_phrase
-
 from spacy_globalner.knowledge import fold_name, get_head_noun
+
+from .entries import split_title
+from .leads import read_records
+from .regions import REGIONS_BY_CODE, find_region
+from .type_phrases import is_place, make_type_phrase
 
 _MIN_PATTERN_COUNT = 3
 _MIN_HEAD_COUNT = 20

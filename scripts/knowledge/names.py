@@ -4,11 +4,11 @@ import math
 import re
 from collections import Counter, defaultdict
 
-from entries import split_title
-from regions import REGIONS_BY_CODE
-
 from spacy_globalner.knowledge import fold_name, get_head_noun, layout
 from spacy_globalner.knowledge.folding import is_acronym, is_single_word
+
+from .entries import split_title
+from .regions import REGIONS_BY_CODE
 
 # How likely an entry is to be called by each kind of name. An unqualified title and a redirect
 # weigh most, because Wikipedia gives them to a name's primary topic.

@@ -7,9 +7,10 @@ import zlib
 from collections import Counter
 
 import smart_open
-from leads import read_records
 
 from spacy_globalner.knowledge import fold_name
+
+from .leads import read_records
 
 _WORD = re.compile(r"[^\W\d_]+")
 _MID_SENTENCE_WORD = re.compile(r"[a-z,] ([^\W\d_]+)")

@@ -4,9 +4,9 @@ import functools
 import re
 from collections import Counter
 
-from regions import REGIONS_BY_DEMONYM, find_demonym, find_region
-
 from spacy_globalner.knowledge import get_head_noun
+
+from .regions import REGIONS_BY_DEMONYM, find_demonym, find_region
 
 
 def _make_set(text):

@@ -8,7 +8,7 @@ from spacy_globalner.knowledge import KnowledgeBase
 
 from ..util import run_python
 
-SCRIPTS = Path(__file__).parents[2] / "scripts" / "knowledge"
+ROOT = Path(__file__).parents[2]
 PAGES = {
     "Mira Holm": (
         "{{Infobox|name=Mira}}[[File:M.jpg|thumb|She is a sight]]'''Mira Holm''' (born 1 May 1980)"
@@ -36,9 +36,13 @@ def format_page(title, wikitext, namespace=0):
     )
 
 
+def run_script(name, *arguments):
+    return run_python("-m", f"scripts.knowledge.{name}", *arguments, cwd=ROOT, check=False)
+
+
 def run_build(directory):
-    arguments = "sources", "output", "--cache-directory", "cache"
-    return run_python(SCRIPTS / "build.py", *arguments, cwd=directory, check=False)
+    paths = directory / "sources", directory / "output"
+    return run_script("build", *paths, "--cache-directory", directory / "cache")
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +53,8 @@ def directory(tmp_path_factory):
         f'<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.11/">{"".join(pages)}</mediawiki>'
     )
     (directory / "dump.xml.bz2").write_bytes(bz2.compress(xml.encode("utf-8")))
-    run_python(SCRIPTS / "convert_dump.py", "dump.xml.bz2", "sources", cwd=directory)
+    result = run_script("convert_dump", directory / "dump.xml.bz2", directory / "sources")
+    assert result.returncode == 0, result.stderr
     titles = "Copper_Wren_Group\nAshby,_Missouri\n"
     (directory / "sources" / "frequent-titles.txt").write_text(titles, "utf-8")
     result = run_build(directory)
