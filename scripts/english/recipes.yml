@@ -34,7 +34,7 @@ teacher:
     nlp.pipeline: [globalner_encoder, context_tagger]
     components.globalner_encoder.model.name: FacebookAI/roberta-large
     components.globalner_encoder.model.revision: main
-    components.globalner_encoder.model.frozen_layers: 0
+    components.globalner_encoder.model.train_exits: false
     components.globalner_encoder.model.lora_rank: 0
     components.globalner_encoder.model.dropout: null
     components.globalner_encoder.model.precision: bf16

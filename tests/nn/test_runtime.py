@@ -4,6 +4,7 @@ import os
 import pickle
 from functools import partial
 
+import numpy
 import pytest
 import spacy
 import torch
@@ -15,6 +16,7 @@ from spacy_globalner.nn import bert, int8, self_attention, transformer
 from spacy_globalner.nn.encoder import EncoderInput
 from spacy_globalner.nn.int8 import Int8Matmul, has_int8
 from spacy_globalner.nn.quantized_weights import dequantize_weights, quantize_weights
+from spacy_globalner.nn.knowledge import FEATURE_WIDTH
 from spacy_globalner.registrations.training import make_transformer_encoder
 
 from ..util import SENTENCES, list_entities, make_examples, make_nlp, run_python, train_pipeline
@@ -52,11 +54,18 @@ def test_unpadded_rows_match_padded_states_and_gradients(model_path, uses_blocks
     if uses_blocks:
         attention = partial(self_attention.BlockAttention, device=torch.device("cpu"))
         monkeypatch.setattr(bert, "SequenceAttention", attention)
-    rows = make_rows([7, 1, 30, 7])
+    rng = numpy.random.default_rng(0)
+    rows = [
+        row._replace(features=rng.integers(3, size=(len(row.words), FEATURE_WIDTH)).astype("f"))
+        for row in make_rows([7, 1, 30, 7])
+    ]
 
     def compute_results():
         network = make_network(model_path)
         network.add_source("a")
+        torch.manual_seed(0)
+        for weight in network.knowledge.parameters():
+            torch.nn.init.normal_(weight, std=0.02)
         trained = [weight for weight in network.parameters() if weight.requires_grad]
         vectors = network(rows)
         layers = [network.encode_pieces([[5, 6], [7]], layer) for layer in range(3)]

@@ -118,7 +118,7 @@ def test_heads_learn_on_a_frozen_encoder(make_pipeline):
 
 
 def test_frozen_layers_are_unchanged(make_pipeline):
-    nlp, examples = make_pipeline(frozen_layers=1)
+    nlp, examples = make_pipeline(frozen_layers=1, knowledge_base=False)
     before = copy_weights(nlp)
     train_pipeline(nlp, examples, steps=1, initialize=False)
     changed_names = find_changed_weights(before, copy_weights(nlp)) - {"source_embedding.weight"}
@@ -132,9 +132,8 @@ def test_lora_and_bf16_overfit_and_reload(make_pipeline, model, tmp_path):
     before = copy_weights(nlp)
     train_pipeline(nlp, examples, steps=80, initialize=False)
     if "lora_rank" in model:
-        assert all(
-            "lora" in n or "source" in n for n in find_changed_weights(before, copy_weights(nlp))
-        )
+        changed_names = find_changed_weights(before, copy_weights(nlp))
+        assert all("lora" in name for name in changed_names if name.startswith("transformer."))
     nlp.to_disk(tmp_path)
     assert spacy.load(tmp_path).evaluate(examples)["ents_f"] == 1.0
 
