@@ -43,6 +43,8 @@ def build_index(
     url_column: str | None = None,
     id_column: str | None = None,
     label_column: str | None = None,
+    popularity_column: str | None = None,
+    header: str = "",
     label: str = "",
     encoding: str = "utf-8",
     spot: bool | None = None,
@@ -55,6 +57,8 @@ def build_index(
     output_directory: The directory for the index.
     title_column, text_column, aliases_column, url_column, id_column, label_column: The column for
         each field of an entry. None selects by the default names, and "" reads none.
+    popularity_column: Likewise for a number such as a population.
+    header: The comma-separated names of the first columns of a table that has no header.
     label: The entity label of entries that have none of their own.
     encoding: The encoding of a text file.
     spot: Whether to find the names anywhere in a text. By default, unless it is an encyclopedia.
@@ -66,11 +70,17 @@ def build_index(
 
     directory = Path(output_directory)
     columns = Columns(
-        title_column, text_column, aliases_column, url_column, id_column, label_column
+        title_column,
+        text_column,
+        aliases_column,
+        url_column,
+        id_column,
+        label_column,
+        popularity_column,
     )
     if isinstance(rows_or_path, str | PathLike):
         inputs = [Path(rows_or_path)]
-        entries = read_collection(inputs[0], columns, encoding=encoding, label=label)
+        entries = read_collection(inputs[0], columns, encoding=encoding, label=label, header=header)
     else:
         inputs, entries = [], parse_rows(_check_rows(rows_or_path), columns, label=label)
 

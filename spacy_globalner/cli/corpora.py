@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from ..io.destinations import check_output_file, check_outside_inputs
 from .options import Encoding
 from .progress import make_progress_bar
 
@@ -46,10 +47,10 @@ def convert(
     Example:
       globalner convert doccano.jsonl --output train.spacy
     """
-    from ..training.conversion import check_output, write_converted
+    from ..training.conversion import write_converted
     from ..training.corpus import make_tokenizing_pipeline, read_corpus
 
-    check_output(output, [corpus], overwrite=overwrite)
+    check_output_file(output, [corpus], overwrite=overwrite)
     nlp = make_tokenizing_pipeline(lang)
     docs = read_corpus(
         corpus,
@@ -79,10 +80,10 @@ def convert_ontonotes(
     """
     from spacy.vocab import Vocab
 
-    from ..training.conversion import check_output, write_converted
+    from ..training.conversion import write_converted
     from ..training.ontonotes import read_ontonotes
 
-    check_output(output, [corpus], overwrite=overwrite)
+    check_output_file(output, [corpus], overwrite=overwrite)
     docs = list(read_ontonotes(corpus, Vocab(), genre or (), encoding=encoding))
     if not docs:
         raise ValueError(f"{corpus} holds no text{f' of the genres {genre}' if genre else ''}.")
@@ -102,9 +103,8 @@ def convert_results(
     """
     from ..sources.recorded import write_recording
     from ..training.clner import read_clner
-    from ..training.conversion import check_output
 
-    check_output(output, results, overwrite=overwrite)
+    check_output_file(output, results, overwrite=overwrite)
     query_count = write_recording(chain.from_iterable(map(read_clner, results)), output)
     typer.echo(f"Wrote the results of {query_count:,} queries to {output}")
 
@@ -145,14 +145,17 @@ def prepare(
       globalner prepare config.cfg train.conll -o train.spacy --paths.index my-index
     """
     from ..annotations import get_references
+    from ..pipeline.provenance import list_pipeline_paths
     from ..training.configs import load_untrained_pipeline
-    from ..training.conversion import check_output
     from ..training.corpus import check_docbin_suffix, read_corpus, write_corpus
     from ..training.prepare import prepare_references
 
-    check_output(output, [corpus], overwrite=overwrite)
+    check_output_file(output, [corpus, config_path, *filter(None, [code])], overwrite=overwrite)
     check_docbin_suffix(output)
     nlp = load_untrained_pipeline(config_path, context.args, code)
+    paths = nlp.config.interpolate()["paths"]
+    models = [Path(paths[name]) for name in ("model", "vectors") if paths.get(name)]
+    check_outside_inputs(output, [*models, *list_pipeline_paths(nlp)])
     golds = read_corpus(
         corpus,
         nlp.vocab,

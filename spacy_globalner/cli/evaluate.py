@@ -112,7 +112,7 @@ def evaluate(
     # Files are read first, so that an invalid one is reported before any pipeline runs.
     file_evaluations = []
     for path in predictions or ():
-        docs, name = read_docs(path, Vocab()), str(path)
+        docs, name = read_docs(path, Vocab(), is_predicted=True), str(path)
         file_evaluations.append(
             evaluator.evaluate(name, collect_predictions(docs, golds, name=name))
         )

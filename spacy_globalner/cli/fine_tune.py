@@ -48,7 +48,6 @@ def fine_tune(
     if size is not None and model is not None:
         raise typer.BadParameter("Pass either --size or --model, not both.")
 
-    from ..registrations import fine_tuning  # noqa: F401
     from ..training.fine_tuning import report, run
 
     settings = run.FineTuneSettings(

@@ -60,6 +60,12 @@ def index(
     url_column: Annotated[str | None, _make_option("A link.", "Columns")] = None,
     id_column: Annotated[str | None, _make_option("The id, output as kb_id.", "Columns")] = None,
     label_column: Annotated[str | None, _make_option("The entity label.", "Columns")] = None,
+    popularity_column: Annotated[
+        str | None, _make_option("A number, such as population or views.", "Columns")
+    ] = None,
+    header: Annotated[
+        str, _make_option("Column names for a table with no header, as in id,name.", "Columns")
+    ] = "",
     label: Annotated[str, _make_option("The label of rows that have none.", "Columns")] = "",
     url: Annotated[str | None, _make_option("A mirror of the archive.", "Wikipedia")] = None,
     checksum: Annotated[str | None, _make_option("Its MD5 or SHA-256.", "Wikipedia")] = None,
@@ -89,12 +95,18 @@ def index(
 
     path = _get_download_directory(output) if is_wikipedia else Path(collection or "")
     columns = Columns(
-        title_column, text_column, aliases_column, url_column, id_column, label_column
+        title_column,
+        text_column,
+        aliases_column,
+        url_column,
+        id_column,
+        label_column,
+        popularity_column,
     )
 
     def read_entries() -> Iterable["Entry"]:
         file = _download_wikipedia(path, url, checksum) if is_wikipedia else path
-        entries = read_collection(file, columns, encoding=encoding, label=label)
+        entries = read_collection(file, columns, encoding=encoding, label=label, header=header)
         return make_progress_bar(entries, "Indexing", "entries")
 
     def is_same_collection() -> bool:

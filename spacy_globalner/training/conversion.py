@@ -1,25 +1,12 @@
 """Converting corpora to the files that `spacy train` reads."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from spacy.tokens import Doc
 
 from ..annotations import set_annotated_labels
 from .corpus import get_labels, write_corpus
-
-
-def check_output(output: Path, inputs: Iterable[Path], *, overwrite: bool) -> None:
-    """Raise an error if writing `output` would replace an input, or a file without `overwrite`."""
-    for path in inputs:
-        if output.resolve() == path.resolve():
-            raise ValueError(f"{output} is the input. Choose another --output.")
-        if output.resolve().is_relative_to(path.resolve()):
-            raise ValueError(f"{output} is inside the input {path}. Choose another --output.")
-    if output.is_dir():
-        raise ValueError(f"{output} is a directory. Set --output to a file name.")
-    if output.is_file() and not overwrite:
-        raise ValueError(f"{output} already exists. Pass --overwrite to replace it.")
 
 
 def write_converted(docs: Sequence[Doc], output: Path, *, partial: bool = False) -> str:

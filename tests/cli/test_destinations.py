@@ -47,6 +47,9 @@ def inputs(globalner):
         "tag texts.txt -r index-link -o index/new/out.jsonl",
         "tag texts.txt -m model -o model/meta.json",
         "tag linking -o gold.jsonl",
+        "convert linking -o elsewhere/out.spacy",
+        "convert-results list.json -o hard.json",
+        "prepare list.json gold.jsonl -o symbolic.json",
         "index linking -o linking/index",
         "index index -o index --update",
         "index-corpus texts.txt index -o index",
@@ -69,6 +72,12 @@ def test_a_source_in_the_config_is_an_input(globalner, inputs, trained_path, com
     config.to_disk("trained/config.cfg")
     options = ["-m", "trained", "-o", "list.json", "--overwrite"]
     assert "is the input" in globalner(*command.split(), *options)
+
+
+def test_the_index_of_a_training_config_is_an_input(globalner, inputs, trained_path):
+    Path("config.cfg").write_text(globalner("config", "--fine-tune"))
+    options = ["--paths.index", "index", "--paths.model", trained_path, "-o", "index/out.spacy"]
+    assert "inside the input" in globalner("prepare", "config.cfg", "gold.jsonl", *options)
 
 
 def test_redirected_standard_input_is_an_input(inputs):

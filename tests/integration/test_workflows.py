@@ -253,7 +253,7 @@ def test_a_wheel_goes_from_user_files_to_a_packaged_pipeline(tmp_path, trained_p
     assert "spacy-globalner" in str(json.loads(meta.read_text())["requirements"]).replace("_", "-")
     [wheel] = tmp_path.glob("packages/*/dist/*.whl")
     run_python("-m", "pip", "install", "--no-deps", "--target", tmp_path / "site", wheel)
-    for name in ("tiny", "tuned", "tuned.training", "packages"):
+    for name in ("tiny", "tuned", "packages"):
         shutil.rmtree(tmp_path / name)
     (tmp_path / "list.csv").unlink()
     code = """

@@ -6,7 +6,6 @@ import pytest
 import spacy
 from spacy.cli.train import train
 
-from spacy_globalner.registrations import fine_tuning  # noqa: F401
 from spacy_globalner.training.fine_tuning import run
 from spacy_globalner.training.fine_tuning.checkpoint import Checkpoint
 from spacy_globalner.training.fine_tuning.general_text import read_general_texts
