@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from . import corpora, evaluate, fine_tune, index, index_corpus, tag
+from . import corpora, entities, evaluate, fine_tune, index, index_corpus, tag
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -16,6 +16,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 100},
 )
 app.command()(tag.tag)
+app.command()(entities.entities)
 app.command()(index.index)
 app.command()(index_corpus.index_corpus)
 app.command()(evaluate.evaluate)

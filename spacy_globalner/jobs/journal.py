@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -18,10 +19,24 @@ from .rows import format_json_line
 # Format 1 has one opaque `identity` in place of `settings`, and entities with no `kb_id`.
 FORMAT = 2
 
+_REJECTED_SUFFIX = ".rejected.jsonl"
+_DIRECTORY_NAME = re.compile(r"\.(.+)\.job")
+
 
 def get_rejected_path(output: Path) -> Path:
     """Return the path of the file for the records that a job rejects."""
-    return output.with_name(f"{output.name}.rejected.jsonl")
+    return output.with_name(output.name + _REJECTED_SUFFIX)
+
+
+def is_rejected_name(name: str) -> bool:
+    return name.endswith(_REJECTED_SUFFIX)
+
+
+def find_journal(directory: Path) -> "Journal | None":
+    """Return the journal that is stored in `directory`, or None if it is any other path."""
+    directory = directory.resolve()
+    match = _DIRECTORY_NAME.fullmatch(directory.name)
+    return Journal(directory.with_name(match[1])) if match and directory.is_dir() else None
 
 
 class Journal:
@@ -77,6 +92,16 @@ class Journal:
             _append_bytes(self.rejections_path, b"".join(map(format_json_line, result.rejections))),
         ]
         self._save_state(position=result.end, counts=self.counts + result.counts, sizes=sizes)
+
+    def read_results(self) -> Iterator[bytes]:
+        """Yield the lines of the results up to the checkpoint. The job may be running."""
+        remaining_size = self._read_state().get("sizes", [0])[0]
+        with self.results_path.open("rb") as lines:
+            for line in lines:
+                if remaining_size <= 0:
+                    return
+                remaining_size -= len(line)
+                yield line
 
     def publish(self, convert: Callable[[Path], None] | None) -> None:
         """Move the results to the output, or the file that `convert` writes from them.

@@ -18,11 +18,10 @@ from .rows import (
     make_record_row,
     read_rows,
 )
-from .spreadsheets import write_delimited, write_workbook
+from .spreadsheets import DELIMITERS, write_delimited, write_workbook
 
 _HTML_TYPES = (".html", ".htm")
-_DELIMITERS = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
-_CONVERTED_TYPES = (*_HTML_TYPES, *_DELIMITERS, ".xlsx", ".parquet", ".spacy")
+_CONVERTED_TYPES = (*_HTML_TYPES, *DELIMITERS, ".xlsx", ".parquet", ".spacy")
 
 
 class TaggedRecord(NamedTuple):
@@ -91,11 +90,11 @@ class OutputFormat(NamedTuple):
         with destination.open("wb") as raw, wrap_compression(raw, "wb", self.file_name) as file:
             if self.file_type in _HTML_TYPES:
                 self._write_html(results, file)
-            elif self.file_type in _DELIMITERS:
+            elif self.file_type in DELIMITERS:
                 write_delimited(
                     results,
                     file,
-                    delimiter=_DELIMITERS[self.file_type],
+                    delimiter=DELIMITERS[self.file_type],
                     default_columns=columns,
                     text_column=None if self.per_entity else self.text_column,
                 )

@@ -12,6 +12,8 @@ from ..io.text import replace_surrogates
 from .inputs import find_text_column
 from .rows import Row, read_rows
 
+DELIMITERS = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
+
 _FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r]")
 _NEGATIVE_NUMBER = re.compile(r"-\d+(\.\d+)?([eE][+-]?\d+)?")
 # Excel keeps 15 significant digits.
@@ -47,6 +49,11 @@ def _format_delimited_cell(value: Any) -> str:
     if not isinstance(value, str):
         return "" if value is None else json.dumps(value, ensure_ascii=False)
     return f"'{value}" if _FORMULA.match(value) and not _NEGATIVE_NUMBER.fullmatch(value) else value
+
+
+def unescape_delimited_cell(cell: str) -> str:
+    """Remove the apostrophe that `write_delimited` puts before text that looks like a formula."""
+    return cell[1:] if cell and _format_delimited_cell(cell[1:]) == cell else cell
 
 
 def _shift_offsets(entities: list[Row]) -> None:

@@ -10,33 +10,33 @@ from typing import Any
 from markupsafe import Markup
 from spacy.tokens import Doc
 
+from ..aggregation.mentions import find_contenders, get_link_status, make_mention
+from ..aggregation.table import EntityTable
 from ..annotations import doc_to_record
 from .environment import environment
 
 Record = Mapping[str, Any]
 
 _BUFFER_SIZE = 1 << 22
+_TOP_ROW_COUNT = 100
 
 
 @dataclass
 class _Summary:
-    """Counts over all records. The keys of `entries` are (title, id, source)."""
+    """Counts over all records."""
 
     text_count: int = 0
     labels: Counter[str] = field(default_factory=Counter)
-    entries: Counter[tuple[str, str, str]] = field(default_factory=Counter)
+    link_statuses: Counter[str] = field(default_factory=Counter)
 
     def add_record(self, record: Record) -> None:
         self.text_count += 1
-        for entity in record["entities"]:
-            self.labels[entity["label"]] += 1
-            if kb_id := entity.get("kb_id"):
-                entry = entity.get("entry") or {}
-                self.entries[entry.get("title", ""), kb_id, entry.get("source", "")] += 1
+        self.labels.update(entity["label"] for entity in record["entities"])
+        self.link_statuses.update(map(get_link_status, record["entities"]))
 
 
 def stream_html(records: Iterable[Record], *, page: bool = True) -> Iterator[str]:
-    """Yield the evidence page in chunks, in memory that doesn't grow with the number of texts.
+    """Yield the evidence page in chunks, in memory that grows only with the distinct names.
 
     records: The results of `doc_to_record`. They are iterated once.
     page: Whether to yield a complete HTML document, rather than a fragment to embed.
@@ -44,20 +44,39 @@ def stream_html(records: Iterable[Record], *, page: bool = True) -> Iterator[str
     summary = _Summary()
     article = environment.get_template("evidence_article.html")
     # The summary comes first on the page, but is complete only after the last record.
-    with SpooledTemporaryFile(
-        _BUFFER_SIZE, "w+", encoding="utf-8", errors="surrogatepass", newline=""
-    ) as articles:
+    with (
+        EntityTable() as table,
+        SpooledTemporaryFile(
+            _BUFFER_SIZE, "w+", encoding="utf-8", errors="surrogatepass", newline=""
+        ) as articles,
+    ):
         for record in records:
             summary.add_record(record)
-            vetoed = _group_vetoed_candidates(record)
-            articles.write(article.render(record=record, number=summary.text_count, vetoed=vetoed))
+            entities = record["entities"]
+            table.add_document(make_mention(e, record["text"], e["start"]) for e in entities)
+            ties = {entity["start"]: find_contenders(entity) for entity in entities}
+            articles.write(
+                article.render(
+                    record=record,
+                    number=summary.text_count,
+                    ties=ties,
+                    unlinked=_group_unlinked_candidates(record),
+                )
+            )
+        rows = table.build_rows()
         articles.seek(0)
         chunks = map(Markup, iter(partial(articles.read, _BUFFER_SIZE), ""))
         template = environment.get_template("evidence.html")
-        yield from template.generate(summary=summary, articles=chunks, page=page)
+        yield from template.generate(
+            summary=summary,
+            rows=rows[:_TOP_ROW_COUNT],
+            row_count=len(rows),
+            articles=chunks,
+            page=page,
+        )
 
 
-def _group_vetoed_candidates(record: Record) -> dict[tuple[int, int], list[Record]]:
+def _group_unlinked_candidates(record: Record) -> dict[tuple[int, int], list[Record]]:
     """Group the candidates that weren't linked by their character offsets, best score first."""
     candidates_by_span = defaultdict(list)
     candidates = record.get("candidates", ())
@@ -81,7 +100,7 @@ class Report:
 
 
 def render(docs: Doc | Iterable[Doc]) -> Report:
-    """Render entities with their confidences, links, vetoed candidates and references.
+    """Render entities with their confidences, links, other candidates and references.
 
     docs: One processed Doc, or any number of them.
     RETURNS: A report that a notebook displays, and that `str()` converts to an HTML document.

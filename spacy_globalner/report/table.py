@@ -9,6 +9,8 @@ from rich.console import Group, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
+from ..aggregation.mentions import find_contenders
+
 # A terminal would interpret these as commands.
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
@@ -17,7 +19,7 @@ def make_table(record: Mapping[str, Any]) -> RenderableType:
     """Render a result of `doc_to_record`: the highlighted text, then a row for each entity."""
     text = make_plain_text(record["text"])
     headers = ["Entity", "Label", "Confidence", "First pass", "Link", "Evidence"]
-    if not any(entity.get("kb_id") for entity in record["entities"]):
+    if not any(map(_format_link, record["entities"])):
         headers.remove("Link")
     table = Table(*(Column(header, overflow="fold") for header in headers), box=box.SIMPLE_HEAD)
     for entity in record["entities"]:
@@ -45,8 +47,12 @@ def make_plain_text(text: str, style: str = "") -> Text:
 
 
 def _format_link(entity: Mapping[str, Any]) -> str:
-    if not (entry := entity.get("entry")):
-        return entity.get("kb_id") or ""
+    if contenders := find_contenders(entity):
+        return "\n".join(["tie:", *map(_format_entry, contenders)])
+    return _format_entry(entry) if (entry := entity.get("entry")) else entity.get("kb_id") or ""
+
+
+def _format_entry(entry: Mapping[str, Any]) -> str:
     id_suffix = "" if entry["id"] == entry["title"] else f" ({entry['id']})"
     return f"{entry['title']}{id_suffix} {entry['score']:.2f}"
 

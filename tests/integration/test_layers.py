@@ -14,7 +14,7 @@ ROOT = Path(__file__).parents[2]
 LAYERS = [
     {"io", "knowledge", "nn"},
     {"sources"},
-    {"annotations", "markup", "memory_zone"},
+    {"aggregation", "annotations", "markup", "memory_zone"},
     {"segmentation", "tokenization"},
     {"pipeline"},
     {"references", "settings"},
@@ -30,6 +30,7 @@ LAYER_INDEX = {name: index for index, names in enumerate(LAYERS) for name in nam
 FORBIDDEN_LIBRARIES = {
     "nn": {"spacy", "spacy_transformers", "thinc"},
     "sources": {"spacy", "spacy_transformers", "thinc", "torch", "transformers"},
+    "aggregation": {"spacy", "spacy_transformers", "thinc", "torch", "transformers"},
     "io": {"spacy", "spacy_transformers", "thinc", "torch", "transformers"},
 }
 

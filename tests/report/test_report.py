@@ -54,6 +54,21 @@ def make_linked_doc(title="Apple Inc.", kb_id="AAPL"):
     return doc
 
 
+def make_tied_doc():
+    doc = make_doc(spacy.blank("en"), "[Maria Garcia|PERSON] met [John Smith|PERSON]")
+    set_candidates(
+        doc,
+        [
+            ScoredCandidate("1", "Maria Garcia", "banker", "staff", 0.48, False, 0, 12),
+            ScoredCandidate("2", "Maria Garcia", "nurse", "staff", 0.45, False, 0, 12),
+            ScoredCandidate("3", "Mario Garcia", "cook", "staff", 0.02, False, 0, 12),
+            ScoredCandidate("4", "John Smith", "pilot", "staff", 0.1, False, 17, 27),
+            ScoredCandidate("5", "John Smith", "judge", "staff", 0.1, False, 17, 27),
+        ],
+    )
+    return doc
+
+
 def read_rows(page, selector):
     rows = page.locator(f"{selector} tr:has(td)").all()
     return [row.locator("td").all_inner_texts() for row in rows]
@@ -110,8 +125,12 @@ def test_markup_stays_text_even_in_a_notebook(page, doc, url, links):
 def test_the_page_opens_with_counts_and_explains_every_column(page, doc):
     page.set_content(str(render([make_linked_doc(), doc, make_linked_doc(), make_linked_doc()])))
     assert read_rows(page, ".label-counts") == [["ORG", "3"], ["GPE", "3"], ["PERSON", "2"]]
-    assert read_rows(page, ".entry-counts") == [["Apple Inc.", "AAPL", "catalogue", "3"]]
-    assert page.locator(".globalner > *").first.locator(".label-counts").is_visible()
+    assert read_rows(page, ".entity-counts") == [
+        ["Apple Inc.\nApple", "ORG", "AAPL catalogue", "3", "3"],
+        ["Oslo", "GPE", "", "3", "3"],
+        ["Ingrid Holm\nHolm", "PERSON", "", "2", "1"],
+    ]
+    assert page.locator(".globalner > *").first.locator(".entity-counts").is_visible()
     headers = page.locator("article").first.locator("th").all_inner_texts()
     assert page.locator("header dt:visible").all_inner_texts() == headers
 
@@ -128,6 +147,33 @@ def test_the_page_shows_links_and_vetoed_candidates(page, title, kb_id):
     assert target[0] == "target at 14, not an entity"
     assert "Target retail\nvetoed, score 0.03" in target[3]
     assert page.locator("script, img").count() == 0
+
+
+def test_a_tie_looks_different_from_a_name_that_is_not_listed(page):
+    page.set_content(str(render(make_tied_doc())))
+    marks = page.locator(".text mark").all()
+    assert [mark.inner_text() for mark in marks] == [
+        "Maria Garcia PERSON ?\xa01 or 2",
+        "John Smith PERSON",
+    ]
+    styles = [mark.evaluate("mark => getComputedStyle(mark).borderStyle") for mark in marks]
+    assert styles == ["dashed", "none"]
+    tied, unlisted = read_rows(page, "article")
+    assert tied[3].split("\n\n") == [
+        "Tie between 2 entries",
+        "Maria Garcia banker\ntied, score 0.48 · staff, id 1",
+        "Maria Garcia nurse\ntied, score 0.45 · staff, id 2",
+        "Mario Garcia cook\nvetoed, score 0.02 · staff, id 3",
+    ]
+    assert unlisted[3].count("vetoed") == 2
+    assert [row[2] for row in read_rows(page, ".entity-counts")] == ["", "tie: 1 or 2 staff"]
+
+
+def test_the_table_shows_a_ties_contenders():
+    console = Console(file=io.StringIO(), width=120, color_system=None)
+    console.print(make_table(doc_to_record(make_tied_doc())))
+    assert "Maria Garcia (2) 0.45" in console.file.getvalue()
+    assert "John Smith (4)" not in console.file.getvalue()
 
 
 def test_a_page_larger_than_the_buffer_is_unchanged(doc, monkeypatch):
