@@ -35,6 +35,10 @@ class Mention(NamedTuple):
     is_parenthesized: bool = False
 
 
+def strip_parentheses(mention: Mention) -> Mention:
+    return mention._replace(is_parenthesized=False) if mention.is_parenthesized else mention
+
+
 def find_contenders(entity: EntityRecord) -> list[EntityRecord]:
     """Return the tied `candidates` of an entity with no `kb_id`, or [] if there is no tie.
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..sources.analysis.alignment import MAX_TERMS, MatchKind, compare_terms
 from ..sources.analysis.words import FUNCTION_WORDS, is_common_word
-from .mentions import Mention
+from .mentions import Mention, strip_parentheses
 from .names import Name, NameKind, parse_name
 from .variants import is_model_name, is_variant
 
@@ -33,8 +33,11 @@ class Antecedent(NamedTuple):
 
 
 def find_antecedents(mentions: Sequence[Mention]) -> dict[Mention, Antecedent]:
-    """Map each unlinked short form in a document's `mentions` to its only possible full name."""
-    names = {mention: parse_name(mention.text, mention.label) for mention in mentions}
+    """Map each unlinked short form in a document's `mentions` to its only possible full name.
+
+    No mention in the result is parenthesized.
+    """
+    names = {m: parse_name(m.text, m.label) for m in map(strip_parentheses, mentions)}
     if len(names) < 2:
         return {}
     positions = {mention: index for index, mention in enumerate(names)}
@@ -107,8 +110,9 @@ def _find_definitions(
 ) -> dict[str, list[Antecedent]]:
     """Find each "Full Name (FN)": the letters of the acronym occur in the name, in order."""
     definitions: dict[str, list[Antecedent]] = defaultdict(list)
-    for full, short in pairwise(mentions):
-        if short.is_parenthesized and short.label == full.label:
+    for pair in pairwise(mentions):
+        if pair[1].is_parenthesized and pair[0].label == pair[1].label:
+            full, short = map(strip_parentheses, pair)
             letters, spelled = "".join(names[short].terms), "".join(names[full].terms)
             if (
                 len(letters) < min(len(spelled), _MAX_ACRONYM_CHARS + 1)

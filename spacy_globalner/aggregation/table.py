@@ -8,7 +8,7 @@ from tempfile import SpooledTemporaryFile
 from typing import Any, NamedTuple, Self
 
 from .grouping import Assignment, Group, Usage, assign_groups
-from .mentions import LINKED, TIED, UNLINKED, Link, Mention
+from .mentions import LINKED, TIED, UNLINKED, Link, Mention, strip_parentheses
 from .names import Name, NameKind, get_name_kind, parse_name
 from .short_forms import find_antecedents
 
@@ -61,8 +61,8 @@ class EntityTable:
         names = [mention for mention in mentions if _is_name(mention)]
         antecedents = find_antecedents(names)
         indices: dict[Mention, int] = {}
-        for mention, count in Counter(names).items():
-            usage = Usage(mention._replace(is_parenthesized=False), antecedents.get(mention))
+        for mention, count in Counter(map(strip_parentheses, names)).items():
+            usage = Usage(mention, antecedents.get(mention))
             index = indices[mention] = self._indices.setdefault(usage, len(self._indices))
             if index == len(self._mention_counts):
                 self._mention_counts.append(0)
@@ -72,7 +72,7 @@ class EntityTable:
             for index in distinct_indices:
                 self._document_counts[index] += 1
             self._documents.write(" ".join(map(str, distinct_indices)).encode() + b"\n")
-        return [indices.get(mention) for mention in mentions]
+        return [indices.get(strip_parentheses(mention)) for mention in mentions]
 
     def build_rows(self) -> list[EntityRow]:
         """Return the rows, by descending `mention_count`."""

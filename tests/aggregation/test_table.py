@@ -108,6 +108,7 @@ def test_labels_are_never_merged_and_numbers_are_omitted():
         ["Helen M. Voss|PERSON", "Helen Voss|PERSON", "Voss|PERSON"],
         ["the Department of Justice|ORG", "DOJ|ORG"],
         ["Centers for Disease Control and Prevention|ORG", "(CDC)|ORG", "CDC|ORG"],
+        ["WHO|ORG", "(World Health Organization)|ORG"],
         ["Uralvest Capital Partners|ORG", "Uralvest|ORG"],
         ["Sony WH-1000XM5|PRODUCT", "XM5|PRODUCT"],
     ],
