@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from scripts.english.wording import WORDING, split_items
+from spacy_globalner.training.fine_tuning.general_text import read_english_data
 
 NAMES = Path(__file__).parents[2] / "benchmarks/names"
 # The fraction of two sentences' words that match in order. All names count as the same word.
@@ -19,12 +20,9 @@ def split_words(sentence):
 
 @pytest.mark.parametrize("name", ["invented", "nasdaq"])
 def test_no_sentence_resembles_a_training_template(name):
-    templates = {
-        template: split_words(template)
-        for key, text in WORDING.items()
-        if "templates" in key
-        for template in split_items(text, "|")
-    }
+    texts = [text for key, text in WORDING.items() if "templates" in key]
+    texts.append(read_english_data()[0]["references"]["sentences"].replace("NAME", "{}"))
+    templates = {item: split_words(item) for text in texts for item in split_items(text, "|")}
     _, *rows = (NAMES / f"{name}.tsv").read_text("utf-8").splitlines()
     assert templates and rows
     similar_pairs = []

@@ -200,6 +200,18 @@ def test_rehearsal_yields_to_the_corpus(trained_path, tmp_path):
     assert 200 <= sum(map(len, golds)) < 300
 
 
+def test_rehearsal_has_references_for_the_old_labels(trained, trained_path, tmp_path):
+    write_inputs(tmp_path)
+    path = write_doccano(tmp_path / "people.jsonl", ["[Mira|PER] lives in Oslo ."] * 6, ["PER"])
+    corpus = RehearsalCorpus(path, trained_path, tmp_path / "general.txt", 0.5, 4000)
+    golds = [example.reference for example in corpus(trained)]
+    synthetic = [gold for gold in golds if any(not r.source for r in gold._.references)]
+    assert 300 <= sum(map(len, synthetic)) < 330
+    entities = [entity for gold in synthetic for entity in gold.ents]
+    assert {entity.label_ for entity in entities} == {"LOC", "ORG", "PRODUCT"}
+    assert all(e.text.split()[0].lower() in e._.references[0].title.lower() for e in entities)
+
+
 def test_the_dev_split_shares_no_text_and_takes_no_whole_label():
     markups = [f"[Oslo|LOC] {i}" for i in range(39)] * 2 + ["[Mira|PERSON]"]
     docs = [make_doc(blank, markup) for markup in markups]

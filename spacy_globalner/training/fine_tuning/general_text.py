@@ -5,6 +5,7 @@ import re
 import tomllib
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 from ...io.text import read_lines
 
@@ -27,14 +28,23 @@ def read_general_texts(path: str | None, lang: str | None) -> tuple[list[str], l
         return _split_held_out_texts(list(lines), rng)
     if lang != "en":
         return [], []
-    data = tomllib.loads(files(__package__).joinpath("english_text.toml").read_text("utf-8"))
-    slots = {name: values.replace("\n", "").split("|") for name, values in data["slots"].items()}
+    data, slots = read_english_data()
     # Whole templates are held out, so that agreement is measured on unseen contexts.
     training, held_out = (
-        [_fill_slots(template, slots, rng) for template in templates * _TEXTS_PER_TEMPLATE]
+        [fill_slots(template, slots, rng) for template in templates * _TEXTS_PER_TEMPLATE]
         for templates in _split_held_out_texts(data["templates"].splitlines(), rng)
     )
     return training, held_out[:_MAX_HELD_OUT_TEXTS]
+
+
+def read_english_data() -> tuple[dict[str, Any], dict[str, list[str]]]:
+    """Return the content of english_text.toml, and the values of each of its slots."""
+    data = tomllib.loads(files(__package__).joinpath("english_text.toml").read_text("utf-8"))
+    return data, {name: split_items(values) for name, values in data["slots"].items()}
+
+
+def split_items(text: str) -> list[str]:
+    return text.replace("\n", "").split("|")
 
 
 def _split_held_out_texts(texts: list[str], rng: random.Random) -> tuple[list[str], list[str]]:
@@ -43,10 +53,10 @@ def _split_held_out_texts(texts: list[str], rng: random.Random) -> tuple[list[st
     return texts[count:], texts[:count]
 
 
-def _fill_slots(template: str, slots: dict[str, list[str]], rng: random.Random) -> str:
+def fill_slots(template: str, slots: dict[str, list[str]], rng: random.Random) -> str:
     def fill_slot(match: re.Match[str]) -> str:
         name = match[1]
-        value = _fill_slots(rng.choice(slots[name.lower()]), slots, rng)
+        value = fill_slots(rng.choice(slots[name.lower()]), slots, rng)
         if name.isupper():
             return value.upper()
         return value[0].upper() + value[1:] if name[0].isupper() else value

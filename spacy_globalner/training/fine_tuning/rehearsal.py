@@ -23,9 +23,12 @@ from ..prepare import has_sources, prepare_references
 from .data import LabelledData
 from .general_text import read_general_texts
 from .links import remove_unusable_links
+from .reference_examples import make_reference_docs
 
 _RETRIEVAL_FACTORIES = ("reference_retriever", "mention_reranker", "reference_linker")
 _MIN_REPLACED_ENTITIES = 5
+# The fraction of the rehearsed words that are in examples with a reference.
+_REFERENCE_FRACTION = 0.15
 
 logger = logging.getLogger(__name__)
 
@@ -88,7 +91,14 @@ class RehearsalCorpus:
         corpus_word_count = sum(map(len, golds))
         repeats = math.ceil((1 - fraction) * self.word_count / corpus_word_count)
         general_word_count = repeats * corpus_word_count * fraction / (1 - fraction)
-        return golds * repeats + _repeat(general, general_word_count)
+        reference_docs = []
+        has_retriever = any(isinstance(pipe, ReferenceRetriever) for _, pipe in nlp.components)
+        if has_retriever and nlp.lang == "en":
+            labels = old_labels - self.replaced_labels.keys()
+            word_count = _REFERENCE_FRACTION * general_word_count
+            reference_docs = make_reference_docs(nlp, labels, word_count)
+            general_word_count -= sum(map(len, reference_docs))
+        return golds * repeats + _repeat(general, general_word_count) + reference_docs
 
     def _retrieve_references(self, nlp: Language, teacher: Language, golds: list[Doc]) -> None:
         """Retrieve with `teacher`, whose weights are the same when a run is resumed."""
