@@ -1,47 +1,41 @@
-"""Link F1 beside rule-based baselines, and the cost of a large list: results/linking.json.
+"""Link F1 beside simple baselines, and the cost of a large list: results/linking.json.
 
-Usage: python -m benchmarks.linking [PART...] [--size SIZE] [--split dev]
+Usage: python -m benchmarks.linking [PART...] [--size SIZE] [--split dev] [--release VERSION]
 
-Only the test split is recorded. Settings are chosen on the dev split, which only `nasdaq`,
-`bc5cdr` and `invented` have. `throughput` needs a quiet machine.
+Settings are chosen on `dev`, which is not recorded. A set without splits of its own has every
+second text in each. The smallest sets are also scored whole, as `all`. `throughput` needs a quiet
+machine. To measure an earlier release, put it first on the import path and name it in --release.
 """
 
 import argparse
-import random
 import re
-import time
+from functools import cache, partial
 from pathlib import Path
-from statistics import median
 
-import spacy
 from filelock import FileLock
-from spacy.tokens import DocBin
+from spacy.tokens import Span
 
-import spacy_globalner
-from spacy_globalner.annotations import get_entry
-from spacy_globalner.pipeline.linking.matches import NUMERIC_LABELS
-from spacy_globalner.sources.collection import read_collection
-from spacy_globalner.sources.index.tantivy.source import IndexSource
-from spacy_globalner.sources.protocol import Query
+import spacy_globalner.settings
 
-from . import linking_data, new_names
+from . import linking_baselines as baselines
+from . import linking_data as data
+from .linking_throughput import measure_throughput
 from .record import get_lock_path, read_results, write_results
 
-WIKIPEDIA_INDEX = Path("corpus/wikipedia")
-LARGE_INDEX = Path("corpus/million-names")
-LARGE_LIST_SIZE = 1_000_000
-THROUGHPUT_WORDS = 8_000
-THROUGHPUT_ROUNDS = 3
-
-SHARE_CLASS = re.compile(r"\s+- .*")
-LEGAL_SUFFIX = re.compile(
-    r"(,?\s+(Inc|Incorporated|Corp|Corporation|Company|Co|Ltd|Limited|plc|N\.V|S\.A|SE|AB|"
-    r"Holdings?|Group|\(The\))\.?)+$",
-    re.IGNORECASE,
-)
+INDEXES = Path("corpus")
+FUZZY_CUTOFFS = range(60, 101, 10)
 
 
-def compute_scores(cases, predictions):
+def summarize_counts(correct_count, predicted_count, gold_count):
+    return {
+        "f1": round(200 * correct_count / max(predicted_count + gold_count, 1), 2),
+        "precision": round(100 * correct_count / max(predicted_count, 1), 2),
+        "recall": round(100 * correct_count / max(gold_count, 1), 2),
+        "links": gold_count,
+    }
+
+
+def score_spans(cases, predictions):
     """Score each case's predicted (start, end, id) triples. The span and the id must be right."""
     correct_count = predicted_count = 0
     for case, links in zip(cases, predictions, strict=True):
@@ -51,153 +45,182 @@ def compute_scores(cases, predictions):
             elif any(start < right and left < end for left, right in case.ignored):
                 continue
             predicted_count += 1
-    gold_count = sum(len(case.gold) for case in cases)
+    return summarize_counts(correct_count, predicted_count, sum(len(c.gold) for c in cases))
+
+
+def score_documents(cases, predictions):
+    """Score the (text, row) pairs."""
+    counts = []
+    for case, links in zip(cases, predictions, strict=True):
+        ids = {kb_id for _, _, kb_id in links} - case.ignored_ids
+        counts.append((len(ids & case.expected_ids), len(ids), len(case.expected_ids)))
+    return summarize_counts(*map(sum, zip(*counts, strict=True)))
+
+
+def score_halves(score, cases, predictions_by_system, split):
+    """Score `dev`, which `cases` then are, or else the test half and the whole of `cases`."""
     return {
-        "f1": round(200 * correct_count / (predicted_count + gold_count), 2),
-        "precision": round(100 * correct_count / max(predicted_count, 1), 2),
-        "recall": round(100 * correct_count / gold_count, 2),
-        "links": gold_count,
+        system: score(cases, predictions)
+        if split == "dev"
+        else score(*(data.select_split(rows, split) for rows in (cases, predictions)))
+        | {"all": score(cases, predictions)}
+        for system, predictions in predictions_by_system.items()
     }
 
 
-def score_pipeline(nlp, cases, attribute):
-    """Score the entities of `nlp`, taking each one's id from the Span attribute `attribute`."""
-    return compute_scores(cases, list_links(nlp.pipe(case.text for case in cases), attribute))
+@cache
+def load_pipeline(size):
+    return spacy_globalner.load(size=size)
 
 
-def list_links(docs, attribute):
+def tag_cases(size, references, cases):
+    nlp = load_pipeline(size)
+    spacy_globalner.attach_indexes(nlp, references)
+    return list(nlp.pipe(case.text for case in cases))
+
+
+def list_links(docs, attribute="kb_id_"):
     return [
-        [(e.start_char, e.end_char, getattr(e, attribute)) for e in doc.ents if e.kb_id or e.id]
+        [(e.start_char, e.end_char, getattr(e, attribute)) for e in doc.ents if e.kb_id]
         for doc in docs
     ]
 
 
-def make_ruler(names_and_ids, attribute):
-    """Build an EntityRuler that matches on a token attribute. A repeated name has its first id."""
-    ids = dict(reversed(names_and_ids))
-    nlp = spacy.blank("en")
-    ruler = nlp.add_pipe("entity_ruler", config={"phrase_matcher_attr": attribute})
-    ruler.add_patterns([{"label": "ENTRY", "pattern": n, "id": i} for n, i in ids.items()])
-    return nlp
+def get_index(name, rows, **settings):
+    if not (INDEXES / name).exists():
+        spacy_globalner.build_index(rows, INDEXES / name, **settings)
+    return INDEXES / name
 
 
-def score_rulers(names_and_ids, cases):
+def measure_list(rows, names_and_ids, cases, size, split):
+    cases = data.select_split(cases, "dev" if split == "dev" else "all")
+    docs = tag_cases(size, rows, cases)
+    fuzzy_links = baselines.link_fuzzily(docs, names_and_ids, FUZZY_CUTOFFS)
+    dev = slice(None, None, 1 if split == "dev" else 2)
+    best = max(fuzzy_links, key=lambda links: score_documents(cases[dev], links[dev])["f1"])
+    predictions = {size: list_links(docs), f"{size}-fuzzy": best}
+    return score_halves(score_documents, cases, predictions, split)
+
+
+def measure_watchlist(size, split):
+    rows = data.read_ofac_rows()
+    names = [(name, row["id"]) for row in rows for name in (row["name"], *row["aliases"])]
+    cases = data.read_document_cases("watchlist.jsonl.xz")
+    return measure_list(get_index("ofac", rows), names, cases, size, split)
+
+
+def measure_products(size, split):
+    path = data.ASSETS / "headphones.csv"
+    names = [(line.split(",")[0],) * 2 for line in path.read_text("utf-8").splitlines()[1:]]
+    index = get_index("headphones", path, title_column="Headphone Name")
+    cases = data.read_document_cases("products.jsonl")
+    return measure_list(index, names, cases, size, split)
+
+
+def measure_places(size, split):
+    rows = data.read_settlement_rows()
+    cases = data.select_split(data.read_lgl_cases({row["id"] for row in rows}), split)
+    cases = cases[::4] if split == "dev" else cases
+    docs = tag_cases(size, get_index("settlements", rows), cases)
+    ids = {row["name"]: row["id"] for row in sorted(rows, key=lambda row: row["population"])}
+    most_populous = baselines.link_entities(docs, lambda e: e.label_ == "GPE" and ids.get(e.text))
     return {
-        name: score_pipeline(make_ruler(names_and_ids, attribute), cases, "id_")
-        for name, attribute in (("entity_ruler", "ORTH"), ("entity_ruler-lower", "LOWER"))
+        size: score_spans(cases, list_links(docs)),
+        f"{size}-most_populous": score_spans(cases, most_populous),
     }
 
 
 def measure_nasdaq(size, split):
-    cases = linking_data.read_nasdaq_cases(split)
-    rows = linking_data.read_nasdaq_rows()
-    names = [(LEGAL_SUFFIX.sub("", SHARE_CLASS.sub("", name)), symbol) for symbol, name in rows]
-    full_names = [(SHARE_CLASS.sub("", name), symbol) for symbol, name in rows]
-    symbols = [(symbol, symbol) for symbol, _ in rows]
-    nlp = spacy_globalner.load(references=linking_data.NASDAQ, size=size)
+    cases = data.read_nasdaq_cases(split)
+    names = baselines.list_company_names(data.read_nasdaq_rows())
+    ruler_links = baselines.link_with_ruler([case.text for case in cases], names, "ORTH")
     return {
-        size: score_pipeline(nlp, cases, "kb_id_"),
-        "entity_ruler": score_rulers(names + full_names, cases)["entity_ruler"],
-        "entity_ruler-symbols": score_rulers(names + full_names + symbols, cases)["entity_ruler"],
+        size: score_spans(cases, list_links(tag_cases(size, data.NASDAQ, cases))),
+        "entity_ruler": score_spans(cases, ruler_links),
     }
 
 
 def measure_bc5cdr(size, split):
     """Score CHEMICAL spans, since the corpus has no ids."""
-    cases = linking_data.read_bc5cdr_cases("devel" if split == "dev" else split)
-    names = linking_data.list_bc5cdr_names()
-    rows = [{"name": name, "label": linking_data.CHEMICAL} for name in names]
-    nlp = spacy_globalner.load(references=rows, size=size)
+    cases = (
+        data.read_bc5cdr_cases("devel")[::6] if split == "dev" else data.read_bc5cdr_cases(split)
+    )
+    names = [(name, data.CHEMICAL) for name in data.list_bc5cdr_names()]
+    docs = tag_cases(size, [{"name": name, "label": label} for name, label in names], cases)
+    ruler_links = baselines.link_with_ruler([case.text for case in cases], names, "ORTH")
     return {
-        size: score_pipeline(nlp, cases, "label_"),
-        **score_rulers([(name, linking_data.CHEMICAL) for name in names], cases),
+        size: score_spans(cases, list_links(docs, "label_")),
+        "entity_ruler": score_spans(cases, ruler_links),
     }
 
 
-def measure_wikipedia(size, cases):
-    """Score the links whose article the index has, beside linking each name to its exact title."""
-    source = IndexSource(WIKIPEDIA_INDEX)
+def measure_wikipedia(read_cases, size, split, *, has_titles):
+    """Count every gold link. A release with no knowledge base gets an index of the leads."""
+    cases = data.select_split(read_cases(), "dev" if split == "dev" else "all")
 
-    def has_article(title):
-        return any(hit.title == title for hit in source.search([Query(title, exact=True)])[0])
+    def get_id(title, wikidata_id=""):
+        return title if has_titles else wikidata_id or re.sub(r" \(.*|, .*", "", title)
 
-    cases = [linking_data.restrict_gold(case, has_article) for case in cases]
-    nlp = spacy_globalner.load(references={"wikipedia": WIKIPEDIA_INDEX}, size=size)
-    docs = list(nlp.pipe(case.text for case in cases))
-    links = [
-        [(e.start_char, e.end_char, get_entry(e)["title"]) for e in doc.ents if e.kb_id]
-        for doc in docs
-    ]
-    exact_titles = [
-        [
-            (e.start_char, e.end_char, e.text)
-            for e in doc.ents
-            if e.label_ not in NUMERIC_LABELS and has_article(e.text)
-        ]
-        for doc in docs
-    ]
-    return {
-        size: compute_scores(cases, links),
-        f"{size}-exact_title": compute_scores(cases, exact_titles),
-    }
+    if not hasattr(spacy_globalner.settings, "enable_wikipedia"):
+        docs = tag_cases(size, get_index("wikipedia", "assets/wikipedia"), cases)
+        links = baselines.link_entities(docs, lambda e: e.kb_id and get_id(e._.entry["title"]))
+        return score_halves(score_spans, cases, {size: links}, split)
 
+    from spacy_globalner.knowledge import load_knowledge_base
 
-def measure_invented(size, split):
-    cases = new_names.read_cases("invented", split)
-    _, verdicts = new_names.check_without_and_with_entries(spacy_globalner.load(size=size), cases)
-    return {size: {"percent": round(100 * sum(verdicts) / len(cases), 1), "cases": len(cases)}}
+    def find_top_sense(entity):
+        senses = load_knowledge_base().find_senses(entity.text)
+        article = senses and load_knowledge_base().get_entry(senses[0].index)
+        return article and get_id(article.title, article.wikidata_id)
+
+    def get_link(entity):
+        return entity.kb_id and get_id(entity.kb_id_, entity._.entry.get("wikidata_id"))
+
+    docs = list(spacy_globalner.load(size=size, wikipedia=True).pipe(case.text for case in cases))
+    finders = {size: get_link, f"{size}-prior": find_top_sense}
+    predictions = {name: baselines.link_entities(docs, find) for name, find in finders.items()}
+    return score_halves(score_spans, cases, predictions, split)
 
 
-def generate_names(count):
-    """Yield distinct names of people and companies, made of the words of Wikipedia's titles."""
-    titles = (entry.title.split() for entry in read_collection(Path("assets/wikipedia")))
-    pairs = [t for t in titles if len(t) == 2 and all(w.isalpha() and w.istitle() for w in t)]
-    rng = random.Random(0)
-    names = {}
-    while len(names) < count:
-        suffix = rng.choice(["", "", "", "", " Inc.", " Ltd", " Holdings", " Group"])
-        names[f"{rng.choice(pairs)[0]} {rng.choice(pairs)[1]}{suffix}"] = None
-    yield from names
+def measure_pairs(read_pairs, size, split):
+    """Make each pair's first name an entity, and its second the only row of a list."""
+    nlp, pairs, is_linked = load_pipeline(size), read_pairs(split), []
+    for mention, label, name, _ in pairs:
+        spacy_globalner.attach_indexes(nlp, [{"id": "row", "name": name}])
+        doc = nlp.make_doc(mention)
+        doc.set_ents([Span(doc, 0, len(doc), label)])
+        is_linked.append(nlp(doc).ents[0].kb_id_ == "row")
 
+    def score_pairs(rows, verdicts):
+        outcomes = [row[3] for row, verdict in zip(rows, verdicts, strict=True) if verdict]
+        return summarize_counts(sum(outcomes), len(outcomes), sum(row[3] for row in rows))
 
-def measure_throughput(size, split):
-    """Time news with and without the list, alternately, on newly loaded pipelines."""
-    if not LARGE_INDEX.exists():
-        names = enumerate(generate_names(LARGE_LIST_SIZE))
-        spacy_globalner.build_index(({"id": str(i), "name": n} for i, n in names), LARGE_INDEX)
-    texts, word_count = [], 0
-    for doc in DocBin().from_disk(f"corpus/news/{split}.spacy").get_docs(spacy.blank("en").vocab):
-        if word_count < THROUGHPUT_WORDS:
-            texts.append(doc.text)
-            word_count += len(doc.text.split())
-    seconds = {None: [], LARGE_INDEX: []}
-    for _ in range(THROUGHPUT_ROUNDS):
-        for references, times in seconds.items():
-            nlp = spacy_globalner.load(references=references, size=size)
-            nlp("This sentence warms up the pipeline. " * 12)
-            start = time.perf_counter()
-            list(nlp.pipe(texts))
-            times.append(time.perf_counter() - start)
-    without_list, with_list = (word_count / median(times) for times in seconds.values())
-    return {
-        size: {
-            "no_list_words_per_second": round(without_list),
-            "list_words_per_second": round(with_list),
-            "cost_percent": round(100 * (1 - with_list / without_list), 1),
-            "names": LARGE_LIST_SIZE,
-        }
-    }
+    def score_fuzzy(rows, cutoff):
+        return score_pairs(rows, [baselines.compare_word_sets(r[0], r[2]) >= cutoff for r in rows])
+
+    dev_pairs = read_pairs("dev")
+    cutoff = max(range(0, 101, 5), key=lambda value: score_fuzzy(dev_pairs, value)["f1"])
+    return {size: score_pairs(pairs, is_linked), "fuzzy": score_fuzzy(pairs, cutoff)}
 
 
 PARTS = {
+    "watchlist": measure_watchlist,
+    "products": measure_products,
+    "places": measure_places,
+    "tweeki": partial(measure_wikipedia, data.read_tweeki_cases, has_titles=True),
+    **{
+        name: partial(measure_wikipedia, partial(data.read_fair_cases, file), has_titles=False)
+        for name, file in (
+            ("wiki-fair", "wiki-fair.jsonl"),
+            ("news-fair", "news-fair-v2-no-coref.benchmark.jsonl.xz"),
+        )
+    },
     "nasdaq": measure_nasdaq,
     "bc5cdr": measure_bc5cdr,
-    "tweeki": lambda size, _: measure_wikipedia(size, linking_data.read_tweeki_cases()),
-    "wiki-fair": lambda size, _: measure_wikipedia(size, linking_data.read_wiki_fair_cases()),
-    "invented": measure_invented,
+    "name-pairs": partial(measure_pairs, data.read_name_pairs),
+    "abt-buy": partial(measure_pairs, data.read_product_pairs),
     "throughput": measure_throughput,
 }
-DEV_PARTS = ("nasdaq", "bc5cdr", "invented")
 
 
 def record_part(part, measured):
@@ -214,13 +237,15 @@ def main():
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
     parser.add_argument("--size", choices=["base", "small"], help="The default is both.")
     parser.add_argument("--split", choices=["dev", "test"], default="test")
+    parser.add_argument("--release", help="Record only the pipelines, as this version's.")
     arguments = parser.parse_args()
-    available = DEV_PARTS if arguments.split == "dev" else PARTS
-    if unknown := set(arguments.parts) - set(available):
-        parser.error(f"--split {arguments.split} has no part {', '.join(sorted(unknown))}.")
-    for part in arguments.parts or available:
-        for size in [arguments.size] if arguments.size else ["base", "small"]:
+    if unknown := set(arguments.parts) - set(PARTS):
+        parser.error(f"There is no part {', '.join(sorted(unknown))}.")
+    for size in [arguments.size] if arguments.size else ["base", "small"]:
+        for part in arguments.parts or PARTS:
             measured = PARTS[part](size, arguments.split)
+            if arguments.release:
+                measured = {f"{size}-{arguments.release}": measured[size]}
             print(part, measured, flush=True)
             if arguments.split == "test":
                 record_part(part, measured)

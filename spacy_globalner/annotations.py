@@ -75,6 +75,8 @@ class ScoredCandidate(NamedTuple):
     end: int
 
 
+# The keys of each `entity._.candidates`, and the first keys of `entity._.entry`.
+ENTRY_SCHEMA: dict[str, Any] = {"id": str, "title": str, "source": str, "score": float}
 # The fields of each item of `doc._.entities`. `[fields]` is a list of records, and `dict` is a
 # JSON object whose keys vary. `confidence`, `first_label` and `entry` may be None.
 ENTITY_SCHEMA: dict[str, Any] = {
@@ -86,11 +88,10 @@ ENTITY_SCHEMA: dict[str, Any] = {
     "first_label": str,
     "kb_id": str,
     "entry": dict,
+    "candidates": [ENTRY_SCHEMA],
     "references": [Reference.__annotations__],
     "occurrences": [Occurrence.__annotations__],
 }
-# The keys that every `entity._.entry` has. The entry's other columns follow them.
-ENTRY_SCHEMA: dict[str, Any] = {"id": str, "title": str, "source": str, "score": float}
 
 
 class _ReferenceIndex(NamedTuple):
@@ -289,6 +290,18 @@ def get_candidates(doc: Doc) -> list[ScoredCandidate]:
     return list(map(ScoredCandidate._make, _read_rows(doc, _CANDIDATES, ranges)))
 
 
+def get_span_candidates(span: Span) -> list[dict[str, Any]]:
+    """Return a record of ENTRY_SCHEMA for each entry that was scored for `span`, best first."""
+    bounds = span.start_char, span.end_char
+    rows = _get_value(span, _CANDIDATES) or ()
+    candidates = sorted((ScoredCandidate._make((*row, *bounds)) for row in rows), key=_get_rank)
+    return [{key: getattr(candidate, key) for key in ENTRY_SCHEMA} for candidate in candidates]
+
+
+def _get_rank(candidate: ScoredCandidate) -> tuple[bool, float]:
+    return not candidate.is_linked, -candidate.score
+
+
 def set_candidates(doc: Doc, candidates: Iterable[ScoredCandidate]) -> None:
     _replace_rows(doc, _CANDIDATES, candidates)
 
@@ -318,6 +331,7 @@ def get_entities(doc: Doc) -> list[dict[str, Any]]:
             "first_label": get_first_label(entity),
             "kb_id": entity.kb_id_,
             "entry": (entry := get_entry(entity)) and truncate_fields(entry),
+            "candidates": list(map(truncate_fields, get_span_candidates(entity))),
             "references": [truncate_fields(r._asdict()) for r in get_span_references(entity)],
             "occurrences": [occurrence._asdict() for occurrence in get_occurrences(entity)],
         }
@@ -347,6 +361,7 @@ def register_extensions() -> None:
         (Span, "occurrences", get_occurrences, None),
         (Span, "confidence", get_confidence, set_confidence),
         (Span, "entry", get_entry, None),
+        (Span, "candidates", get_span_candidates, None),
     ]
     for container, name, getter, setter in extensions:
         if not container.has_extension(name):

@@ -12,7 +12,7 @@ from .pipeline.base.ner_pipe import NerPipe
 from .pipeline.encoder import prepare_host
 from .pipeline.shared.spacy_internals import pin_listeners
 from .references import Indexes, attach_indexes
-from .settings import limit_labels
+from .settings import enable_wikipedia, limit_labels
 
 SIZES = ("base", "small")
 
@@ -32,6 +32,8 @@ def load(
     references: Indexes | None = None,
     size: str = "base",
     labels: Iterable[str] | None = None,
+    *,
+    wikipedia: bool = False,
     **settings: Any,
 ) -> Language:
     """Load an English pipeline.
@@ -40,9 +42,12 @@ def load(
     size: "base" is the most accurate, and downloads its encoder from the Hugging Face hub on
         first use. "small" is the fastest, and needs no download.
     labels: The labels to output, or None for all.
+    wikipedia: Whether to also link entities to the built-in knowledge base.
     settings: Arguments of `spacy.load`, such as `config` and `vocab`.
     """
     nlp = spacy.load(get_pipeline_directory(size), **settings)
+    if wikipedia:
+        enable_wikipedia(nlp)
     if references is not None:
         attach_indexes(nlp, references)
     if labels is not None:
@@ -55,6 +60,8 @@ def add_to(
     references: Indexes | None = None,
     size: str = "base",
     labels: Iterable[str] | None = None,
+    *,
+    wikipedia: bool = False,
     **settings: Any,
 ) -> Language:
     """Add the components of an English pipeline to `nlp`, and return `nlp`.
@@ -66,7 +73,7 @@ def add_to(
         raise ValueError(f"The shipped pipeline tags English, but `nlp.lang` is {nlp.lang!r}.")
     # Loading overwrites the name of the shared vectors.
     vectors_name = nlp.vocab.vectors.name
-    source = load(references, size, vocab=nlp.vocab, **settings)
+    source = load(references, size, wikipedia=wikipedia, vocab=nlp.vocab, **settings)
     nlp.vocab.vectors.name = vectors_name
     if duplicates := [name for name in source.component_names if name in nlp.component_names]:
         raise ValueError(f"The pipeline already has {', '.join(duplicates)}. Remove them first.")

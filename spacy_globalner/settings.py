@@ -45,6 +45,16 @@ def set_min_confidence(nlp: Language, min_confidence: float) -> None:
         nlp.get_pipe_config(name)["min_confidence"] = min_confidence
 
 
+def enable_wikipedia(nlp: Language) -> None:
+    """Make `nlp` also link to the built-in knowledge base, adding a linker if it has none."""
+    last_name = _find_components(nlp, NerPipe, ReferenceLinker)[-1]
+    if not any(isinstance(pipe, ReferenceLinker) for _, pipe in nlp.components):
+        nlp.add_pipe(ReferenceLinker.factory, after=last_name)
+    for name in _find_components(nlp, ReferenceLinker):
+        nlp.get_pipe(name).wikipedia = True  # type: ignore[attr-defined]
+        nlp.get_pipe_config(name)["wikipedia"] = True
+
+
 def _find_components(nlp: Language, *types: type) -> list[str]:
     names = [name for name, pipe in nlp.components if isinstance(pipe, types)]
     if not names:

@@ -1,4 +1,4 @@
-"""Scores whether a mention refers to an entry.
+"""The linker's network in component format 3, which runs the weights that users trained for it.
 
     logit = MLP([m, e, m * e, overlap, features])
 
@@ -38,7 +38,7 @@ _PARENTHETICAL = re.compile(r" ?\([^()]*\)")
 
 
 class MatchInput(NamedTuple):
-    """One (mention, entry) pair. `start` and `end` index the hidden states of the batch."""
+    """One (mention, entry) pair. `start` and `end` index the hidden states of the document."""
 
     start: int
     end: int
@@ -54,7 +54,6 @@ def build_match_input(
     start: int,
     end: int,
     *,
-    offset: int,
     name: str,
     title: str,
     description: str,
@@ -64,7 +63,6 @@ def build_match_input(
     tokenizer: The encoder's tokenizer.
     words: All words of the document.
     start, end: The mention's range in `words`.
-    offset: The index of the document's first word in the batch's hidden states.
     name: The entry's title or alias that matched the mention.
     title: The entry's title.
     description: The entry's description, category or label. May be empty.
@@ -75,7 +73,7 @@ def build_match_input(
     entry = _encode_entry(
         tokenizer, mention, name, title, description[:_MAX_DESCRIPTION_CHARACTERS]
     )
-    return MatchInput(offset + start, offset + end, context_ids, *entry)
+    return MatchInput(start, end, context_ids, *entry)
 
 
 @lru_cache(10_000)
@@ -126,7 +124,7 @@ def _compute_features(mention: str, name: str, title: str, description: str) -> 
 
 
 class MatchHead(nn.Module):
-    """The network of `reference_linker`.
+    """Scores each (mention, entry) pair independently.
 
     hidden_width: The width of the encoder's hidden states.
     embedding_width: The width of the encoder's piece embeddings.
@@ -153,7 +151,7 @@ class MatchHead(nn.Module):
     ) -> Tensor:
         """Compute one logit per pair: (pairs). Its sigmoid is the match probability.
 
-        hidden_states: First-pass states of all documents in the batch: (words, hidden_width).
+        hidden_states: First-pass states of the document: (words, hidden_width).
         embed_pieces: The encoder's `embed_pieces`.
         inputs: The pairs, from `build_match_input`.
         """
@@ -162,7 +160,7 @@ class MatchHead(nn.Module):
             self._score_pairs(hidden_states, embed_pieces, inputs[i : i + size])
             for i in range(0, len(inputs), size)
         ]
-        return torch.cat([hidden_states.new_zeros(0), *logits])
+        return torch.cat([hidden_states.new_zeros(0).float(), *logits])
 
     def _score_pairs(
         self,
@@ -199,7 +197,7 @@ class MatchHead(nn.Module):
         scalars = torch.cat([torch.tensor(features, device=device), *map(torch.log1p, overlap)], 1)
 
         boundaries = torch.tensor([starts, [end - 1 for end in ends]], device=device).T
-        mentions = self.mention_projection(_normalize(hidden_states[boundaries]).flatten(1))
+        mentions = self.mention_projection(_normalize(hidden_states[boundaries].float()).flatten(1))
         joint = [mentions, entries, mentions * entries, self.feature_projection(scalars)]
         return self.output(nn.functional.gelu(self.hidden(torch.cat(joint, 1))))[:, 0]
 
@@ -216,23 +214,6 @@ class MatchHead(nn.Module):
         weights = gates[:, :, 1:].masked_fill(~mask, -torch.inf).softmax(1)
         importance = gates[:, :, 0].sigmoid() * (segments == _DESCRIPTION)
         return self.entry_projection((weights.mT @ states).flatten(1)), importance
-
-
-def compute_match_loss(logits: Tensor, targets: Tensor, group_ids: Tensor) -> Tensor:
-    """Sum the binary cross-entropy of the pairs, and a ranking loss among each mention's entries.
-
-    logits: From `MatchHead`: (pairs).
-    targets: Match probabilities from 0 to 1. Entries with exactly 1 should rank first: (pairs).
-    group_ids: Equal for pairs of one mention, and each less than the pair count: (pairs).
-    """
-    binary = nn.functional.binary_cross_entropy_with_logits(logits, targets, reduction="sum")
-    odds = logits.clamp(-30, 30).exp()
-    total, correct = (
-        torch.zeros_like(odds).index_add(0, group_ids, values)
-        for values in (odds, odds * (targets == 1))
-    )
-    has_correct = correct > 0
-    return binary + (total.where(has_correct, 1) / correct.where(has_correct, 1)).log().sum()
 
 
 def _normalize(values: Tensor) -> Tensor:

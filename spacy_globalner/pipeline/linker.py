@@ -1,7 +1,7 @@
-"""`reference_linker`: links mentions to the entries of the retriever's sources."""
+"""`reference_linker`: links mentions to the entries of the sources, and to Wikipedia."""
 
-from collections.abc import Sequence
-from itertools import islice
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy
@@ -9,55 +9,108 @@ import torch
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
+from spacy.util import minibatch
 from spacy.vocab import Vocab
 from torch import Tensor
 
-from ..nn.batching import make_index_tensor
-from ..nn.match_head import MatchHead, build_match_input, compute_match_loss
+from ..annotations import get_references
+from ..nn.link_ranker import LinkRanker, RankerBatch, compute_ranking_loss, make_batch
+from ..nn.match_head import MatchHead
+from ..sources.protocol import AnySource
 from .base.component import GetExamples, check_probability
+from .base.serialization import State
 from .base.torch_pipe import TorchPipe
-from .linking.candidates import find_matches
-from .linking.entities import read_entities, write_candidates, write_links
+from .linking.candidates import CandidateGenerator, find_wikipedia_matches
+from .linking.context import TaggedText
+from .linking.entities import read_tagged_text, restore_entities, write_candidates, write_links
 from .linking.evidence import update_references
-from .linking.matches import NUMERIC_LABELS, EntityIndex, Match
-from .linking.selection import is_eligible, select_links
-from .linking.short_forms import link_acronyms, link_short_forms
+from .linking.features import Group, build_groups
+from .linking.matches import Entity, EntityIndex, Match
+from .linking.migration import is_match_head, load_trained_head, rescore_exact_matches
+from .linking.selection import (
+    MIN_RELABELLING_SCORE,
+    find_misled_entities,
+    is_eligible,
+    select_links,
+)
+from .linking.short_forms import (
+    ShortFormLabels,
+    drop_redefined_acronyms,
+    link_acronyms,
+    link_short_forms,
+)
 from .linking.targets import assign_targets, get_gold_entities, has_links, score_links
+from .linking.vocabulary import load_vectors
 from .retriever import ReferenceRetriever
 from .shared.encoding import DocEncoding, EncodedBatch
 from .shared.tagging_state import LatestStates
 from .tagger import ContextTagger
 
-DEFAULT_CONFIG = {"threshold": 0.5, "learn_rate_factor": 20.0}
+DEFAULT_CONFIG = {
+    "model": {"@architectures": "spacy-globalner.LinkRanker.v1"},
+    "get_candidates": {"@misc": "spacy-globalner.CandidateGenerator.v1"},
+    "threshold": 0.5,
+    "wikipedia": False,
+    "skip_labels": ["CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIME"],
+    "person_labels": ["PER", "PERSON"],
+    "no_short_form_labels": ["GPE", "LANGUAGE", "LOC", "NORP"],
+    "learn_rate_factor": 20.0,
+}
 
 # For an entity that only the linker finds, if neither its entry nor a tagger supplies a label.
 _DEFAULT_LABEL = "ENTITY"
+_MENTIONS_PER_CHUNK = 256
+# A repeated name takes the link of its first mention, unless that entry scores below this.
+_MIN_REPEATED_SCORE = 0.05
 
 
 @Language.factory(
     "reference_linker",
     requires=["doc.ents", "token.ent_iob", "token.ent_type"],
-    assigns=["doc.ents", "token.ent_iob", "token.ent_type", "token.ent_kb_id", "span._.entry"],
+    assigns=[
+        *("doc.ents", "token.ent_iob", "token.ent_type", "token.ent_kb_id"),
+        *("span._.entry", "span._.candidates"),
+    ],
     default_config=DEFAULT_CONFIG,
     default_score_weights={"nel_micro_f": 1.0, "nel_micro_p": None, "nel_micro_r": None},
 )
 def make_linker(
-    nlp: Language, name: str, threshold: float, learn_rate_factor: float
+    nlp: Language,
+    name: str,
+    model: Any,
+    get_candidates: Callable[..., Any],
+    threshold: float,
+    wikipedia: bool,
+    skip_labels: list[str],
+    person_labels: list[str],
+    no_short_form_labels: list[str],
+    learn_rate_factor: float,
 ) -> "ReferenceLinker":
     return ReferenceLinker(
-        nlp.vocab, name, threshold=threshold, learn_rate_factor=learn_rate_factor
+        nlp.vocab,
+        model,
+        name,
+        get_candidates=get_candidates,
+        threshold=threshold,
+        wikipedia=wikipedia,
+        skip_labels=skip_labels,
+        person_labels=person_labels,
+        no_short_form_labels=no_short_form_labels,
+        learn_rate_factor=learn_rate_factor,
     )
 
 
 class Linking(NamedTuple):
     """The prediction for one Doc.
 
-    entities: Its entities before linking.
+    restored: The first-pass entities that replace those that a rejected entry caused.
+    entities: The Doc's entities with those, before linking.
     candidates: The scored matches, accepted or not.
-    links: The selected matches, in text order.
+    links: The selected matches and the ties, in text order.
     labels: The entity label of each link.
     """
 
+    restored: list[Entity]
     entities: EntityIndex
     candidates: list[Match]
     links: list[Match]
@@ -65,161 +118,180 @@ class Linking(NamedTuple):
 
 
 class ReferenceLinker(TorchPipe):
-    """Accepts or vetoes each (span, entry) candidate, and sets `kb_id_` and `_.entry`.
+    """Ranks each mention's candidate entries and "none", and sets `kb_id_` and `_.entry`.
+
+    It starts with trained weights, which don't depend on the encoder.
 
     vocab: The shared vocabulary.
+    network: The ranker: the config's `model`.
     name: The component's name in the pipeline.
-    threshold: The lowest match probability at which an entry is accepted.
-    learn_rate_factor: The head's learning rate, as a multiple of the optimizer's.
+    get_candidates: The function that proposes entries of the retriever's sources for a Doc.
+    threshold: The lowest probability at which an entry is linked.
+    wikipedia: Whether to also link to the built-in knowledge base, below all sources.
+    skip_labels: The labels of entities that aren't names, for which no entry is retrieved.
+    person_labels: The labels whose short forms always refer to the latest full name.
+    no_short_form_labels: The labels of names that are never short for a longer one.
+    learn_rate_factor: The ranker's learning rate, as a multiple of the optimizer's.
     """
 
     factory = "reference_linker"
 
     def __init__(
-        self, vocab: Vocab, name: str, *, threshold: float, learn_rate_factor: float
+        self,
+        vocab: Vocab,
+        network: LinkRanker,
+        name: str,
+        *,
+        get_candidates: CandidateGenerator,
+        threshold: float,
+        wikipedia: bool,
+        skip_labels: Iterable[str],
+        person_labels: Iterable[str],
+        no_short_form_labels: Iterable[str],
+        learn_rate_factor: float,
     ) -> None:
         super().__init__(vocab, name, learn_rate_factor=learn_rate_factor)
+        self.get_candidates = get_candidates
         self.threshold = check_probability("threshold", threshold)
+        self.wikipedia = wikipedia
+        self.skip_labels = frozenset(skip_labels)
         self.scorer = score_links
-        self._embedding_width = 0
+        self._policy = ShortFormLabels(frozenset(person_labels), frozenset(no_short_form_labels))
+        self._migrated_head: MatchHead | None = None
+        self._set_network(network)
 
     @property
     def entry_labels(self) -> set[str]:
         """The labels that the entries of the attached sources can give to entities."""
-        retriever = self.encoder.find_component(ReferenceRetriever)
-        sources = retriever.sources.values() if retriever is not None else ()
+        sources = self._get_attached_sources().values()
         return {label for source in sources for label in getattr(source, "labels", ())}
 
     @torch.no_grad()
     def predict(self, docs: Sequence[Doc]) -> list[Linking | None]:
-        """Return each Doc's links, or None for a Doc that the retriever had no source for."""
-        encodings = self._get_encodings(docs)
-        indexes: list[EntityIndex | None] = []
-        matches: list[list[Match]] = []
-        for doc, encoding in zip(docs, encodings, strict=True):
-            state = self.encoder.get_tagging_state(doc)
-            if not state.sources or not encoding.segmentation:
-                indexes.append(None)
-                matches.append([])
-                continue
-            entities = read_entities(doc, encoding.segmentation, state.is_predicted)
-            proposed = find_matches(doc, encoding.segmentation, entities, state.sources)
-            indexes.append(entities)
-            matches.append([match for match in proposed if is_eligible(match, entities)])
-        scores = iter(self._compute_logits(encodings, matches).sigmoid().tolist())
+        """Return each Doc's links, or None for a Doc that has no candidate."""
         linkings: list[Linking | None] = []
-        for doc, index, group in zip(docs, indexes, matches, strict=True):
-            scored = [
-                match._replace(score=score)
-                for match, score in zip(group, islice(scores, len(group)), strict=True)
-            ]
-            linkings.append(None if index is None else self._decide_links(doc, index, scored))
+        for doc, encoding in zip(docs, self.encoder.get_encodings(docs), strict=True):
+            state = self.encoder.get_tagging_state(doc)
+            candidates: list[Match] = []
+            if (state.sources or self.wikipedia) and encoding.segmentation:
+                text = read_tagged_text(
+                    doc, encoding.segmentation, state.is_predicted, self.skip_labels
+                )
+                candidates = self.score_groups(self.find_groups(doc, text, state.sources))
+            linkings.append(
+                self._decide_links(doc, encoding, text, candidates) if candidates else None
+            )
         return linkings
+
+    def find_groups(
+        self, doc: Doc, text: TaggedText, sources: Mapping[str, AnySource]
+    ) -> Iterable[Group]:
+        """Retrieve and featurize the candidates of `doc`, whose entities are those of `text`."""
+        matches = self.get_candidates(doc, text, sources)
+        if self.wikipedia:
+            matches += find_wikipedia_matches(text, self.skip_labels)
+        statistics = {
+            name: source.get_term_statistics()
+            for name, source in sources.items()
+            if hasattr(source, "get_term_statistics")
+        }
+        return build_groups(text, [m for m in matches if is_eligible(m, text.entities)], statistics)
+
+    def score_groups(self, groups: Iterable[Group]) -> list[Match]:
+        """Return the matches of `groups` with their probabilities."""
+        matches: list[Match] = []
+        for chunk in minibatch(groups, _MENTIONS_PER_CHUNK):
+            scores = self.network(self._make_batch(chunk)).exp().tolist()
+            pairs = zip(chain.from_iterable(group.matches for group in chunk), scores, strict=False)
+            matches += [match._replace(score=score) for match, score in pairs]
+        return matches
 
     def set_annotations(self, docs: Sequence[Doc], linkings: Sequence[Linking | None]) -> None:
         """Write the links and candidates in `linkings` to `docs`, and update their references."""
-        for doc, encoding, linking in zip(docs, self._get_encodings(docs), linkings, strict=True):
+        for doc, linking in zip(docs, linkings, strict=True):
             if linking is not None:
-                entities, candidates, links, labels = linking
+                restored, entities, candidates, links, labels = linking
+                segmentation = self._get_segmentation(doc)
+                if restored:
+                    restore_entities(doc, segmentation, restored)
                 if links:
-                    write_links(doc, encoding.segmentation, entities, links, labels)
-                write_candidates(doc, encoding.segmentation, links, candidates)
-                update_references(doc, encoding.segmentation, links, candidates)
+                    write_links(doc, segmentation, entities, links, labels)
+                links = [link for link in links if not link.is_tie]
+                write_candidates(doc, segmentation, links, candidates)
+                update_references(doc, segmentation, links, candidates)
         self.encoder.release_encodings(docs, self)
 
     def initialize(self, get_examples: GetExamples, *, nlp: Language | None = None) -> None:
-        """Create an untrained head. The linker has no labels, so it reads no examples."""
-        self._embedding_width = self.encoder.require_network().embedding_width
-        self._initialize_network()
+        """Keep the ranker's weights. The linker has no labels, so it reads no examples."""
 
     def get_loss(
         self, examples: Sequence[Example], encodings: Sequence[DocEncoding], *, drop: float = 0.0
     ) -> Tensor:
-        """Return the summed loss of the candidates, which is 0 for a batch with no `kb_id`."""
-        retriever = self.encoder.find_component(ReferenceRetriever)
+        """Return the summed loss of the mentions, which is 0 for a batch with no `kb_id`."""
+        sources = self._get_attached_sources()
         if not any(has_links(example.reference) for example in examples):
             return torch.zeros((), requires_grad=True)
-        if retriever is None or not retriever.sources:
+        if not sources and not self.wikipedia:
             raise ValueError(
                 f"'{self.name}' got gold entities with a `kb_id`, but has no entries to train on. "
                 "Add the list to the `sources` of a `reference_retriever` before it."
             )
-        matches: list[list[Match]] = []
-        targets: list[float] = []
-        group_ids: list[int] = []
-        groups: dict[tuple[int, int, int], int] = {}
-        for i, (example, encoding) in enumerate(zip(examples, encodings, strict=True)):
+        rows: list[tuple[Group, Sequence[bool]]] = []
+        for example, encoding in zip(examples, encodings, strict=True):
             segmentation = encoding.segmentation
-            gold = get_gold_entities(example, segmentation)
-            proposed = find_matches(example.predicted, segmentation, gold, retriever.sources)
-            matches.append([])
-            for match, target in assign_targets(example, segmentation, gold, proposed):
-                matches[-1].append(match)
-                targets.append(target)
-                group_ids.append(groups.setdefault((i, match.start, match.end), len(groups)))
-        if not targets:
+            gold = get_gold_entities(example, segmentation, self.skip_labels)
+            # The gold entities stand for the tagger's, but their ids must not select candidates.
+            entities = EntityIndex(entity._replace(kb_id="") for entity in gold.entities)
+            first_pass = {entity[:2]: (entity.label, 1.0) for entity in entities.entities}
+            text = TaggedText(segmentation, entities, first_pass)
+            groups = self.find_groups(example.predicted, text, sources)
+            rows += assign_targets(example, segmentation, gold, groups)
+        if not rows:
             return torch.zeros((), requires_grad=True)
-        logits = self._compute_logits(encodings, matches)
-        return compute_match_loss(
-            logits, logits.new_tensor(targets), torch.tensor(group_ids, device=logits.device)
-        )
+        self._migrated_head = None
+        batch = self._make_batch([group for group, _ in rows])
+        targets = torch.tensor([t for _, row in rows for t in row], device=batch.features.device)
+        return compute_ranking_loss(self.network(batch, drop), batch, targets).sum()
 
-    def _compute_logits(
-        self, encodings: Sequence[DocEncoding], matches: Sequence[Sequence[Match]]
-    ) -> Tensor:
-        """Score the matches of all Docs in one call: (matches)."""
-        head, encoder = self.network, self.encoder.network
-        inputs = []
-        mention_states = []
-        row_count = 0
-        for encoding, group in zip(encodings, matches, strict=True):
-            if not group:
-                continue
-            # Only the mentions' states are copied, since a long Doc's can take a gigabyte.
-            word_indices = sorted({i for match in group for i in range(match.start, match.end)})
-            rows = {word_index: row for row, word_index in enumerate(word_indices, row_count)}
-            indices = make_index_tensor(word_indices, encoding.hidden_states.device)
-            mention_states.append(encoding.hidden_states[indices].float())
-            row_count += len(word_indices)
-            inputs += [
-                build_match_input(
-                    encoder.tokenizer,
-                    encoding.segmentation.words,
-                    match.start,
-                    match.end,
-                    offset=rows[match.start] - match.start,
-                    name=match.name,
-                    title=match.entry.title,
-                    description=match.entry.description,
-                )
-                for match in group
-            ]
-        if not inputs:
-            return torch.zeros(0)
-        return head(torch.cat(mention_states), encoder.embed_pieces, inputs)
+    def _get_attached_sources(self) -> Mapping[str, AnySource]:
+        retriever = self.encoder.find_component(ReferenceRetriever)
+        return {} if retriever is None else retriever.sources
 
-    def _decide_links(self, doc: Doc, entities: EntityIndex, candidates: list[Match]) -> Linking:
-        if not candidates:
-            return Linking(entities, [], [], [])
-        encodings, state = self._get_encodings([doc]), self.encoder.get_tagging_state(doc)
-        words = tuple(encodings[0].segmentation.words)
+    def _make_batch(self, groups: Sequence[Group]) -> RankerBatch:
+        device = next(self.network.parameters()).device
+        return make_batch([group.input for group in groups], load_vectors(), device)
+
+    def _decide_links(
+        self, doc: Doc, encoding: DocEncoding, text: TaggedText, candidates: list[Match]
+    ) -> Linking:
+        state, words = self.encoder.get_tagging_state(doc), tuple(text.segmentation.words)
+        entities, restored = text.entities, []
+        if self._migrated_head is not None:
+            head, network = self._migrated_head, self.encoder.network
+            candidates = rescore_exact_matches(head, network, encoding, candidates)
+        elif state.augmented_states is not None and state.first_labels is not None:
+            referenced = {(r.start, r.end, r.source) for r in get_references(doc)}
+            restored = list(find_misled_entities(text, candidates, state.first_labels, referenced))
+            entities = entities.replace(restored)
         links = select_links(candidates, entities, words, self.threshold)
-        links = link_acronyms(links, entities, words)
-        vetoed = (match for match in candidates if match.score < self.threshold)
-        links = link_short_forms(links, vetoed, entities, words)
-        states = LatestStates(EncodedBatch(encodings), [state.augmented_states])
+        links = drop_redefined_acronyms(links, entities, words)
+        links = link_acronyms(links, entities, words, self._policy.no_short_form_labels)
+        vetoed = (match for match in candidates if match.score < _MIN_REPEATED_SCORE)
+        links = link_short_forms(links, vetoed, entities, words, self._policy)
+        states = LatestStates(EncodedBatch([encoding]), [state.augmented_states])
         labels = [self._choose_label(link, entities, states) for link in links]
-        return Linking(entities, candidates, links, labels)
+        return Linking(restored, entities, candidates, links, labels)
 
     def _choose_label(self, link: Match, entities: EntityIndex, states: LatestStates) -> str:
-        """Return the first of: a fixed entity's label, the entry's, the tagger's likeliest."""
-        overlapping = entities.find_overlapping(link.start, link.end)
-        if overlapping and overlapping[0].is_fixed:
-            return overlapping[0].label
-        if link.entry.label:
+        """Return the first of: a fixed entity's label, a probable entry's, the tagger's."""
+        entity = entities.find_exact(link.start, link.end)
+        is_name = entity is not None and entity.is_name
+        if entity is not None and entity.is_fixed:
+            return entity.label
+        if link.entry.label and (link.score >= MIN_RELABELLING_SCORE or not is_name):
             return link.entry.label
-        if len(overlapping) == 1 and overlapping[0].is_name and overlapping[0][:2] == link[:2]:
-            return overlapping[0].label
+        if entity is not None and is_name:
+            return entity.label
         tagger = self.encoder.find_component(ContextTagger)
         if tagger is None:
             return _DEFAULT_LABEL
@@ -227,15 +299,13 @@ class ReferenceLinker(TorchPipe):
         # Tag 0 is O, and each label has four tags.
         label_scores = emissions[:, 1:].unflatten(1, (-1, 4)).logsumexp(2).sum(0).tolist()
         ranked = sorted(zip(label_scores, tagger.labels, strict=True), reverse=True)
-        return next((label for _, label in ranked if label not in NUMERIC_LABELS), _DEFAULT_LABEL)
+        return next((label for _, label in ranked if label not in self.skip_labels), _DEFAULT_LABEL)
 
-    def _make_network(self, input_width: int) -> MatchHead:
-        return MatchHead(input_width, self._embedding_width)
+    def _get_state(self) -> State:
+        network = self.network if self._migrated_head is None else self._migrated_head
+        return {}, network.state_dict()
 
     def _set_state(self, cfg: dict[str, Any], weights: dict[str, Tensor]) -> None:
-        if weights:
-            self._embedding_width = weights["piece_projection.weight"].shape[1]
-        super()._set_state(cfg, weights)
-
-    def _get_saved_width(self, weights: dict[str, Tensor]) -> int:
-        return weights["mention_projection.weight"].shape[1] // 2
+        self._migrated_head = load_trained_head(weights) if is_match_head(weights) else None
+        if weights and not is_match_head(weights):
+            self.network.load_state_dict(weights)

@@ -54,7 +54,7 @@ def load_sources(sources: Mapping[str, AnySource], directory: Path) -> None:
         record = manifest["sources"].get(name)
         has_copy = source.bundle and record and record["path"] == source.path.as_posix()
         if has_copy and (source.prefers_bundle or not record.get("marked")):
-            source.move_to(directory / record["copy"])
+            source.set_location(directory / record["copy"])
         source.open()
 
 

@@ -53,10 +53,19 @@ class Entry(NamedTuple):
                 return category
         return ""
 
+    @property
+    def attribute_text(self) -> str:
+        """The attributes that are text, joined by semicolons."""
+        rows = (v if isinstance(v, list) else [v] for v in self.attributes.values())
+        return "; ".join(item for row in rows for item in row if isinstance(item, str))
+
 
 def serialize_entry(entry: Entry) -> bytes:
     """Encode `entry` as one line of JSON."""
-    return json.dumps([*entry[:6], dict(entry.attributes)], separators=(",", ":")).encode()
+    optional = [] if entry.popularity is None else [entry.popularity]
+    return json.dumps(
+        [*entry[:6], dict(entry.attributes), *optional], separators=(",", ":")
+    ).encode()
 
 
 def deserialize_entry(content: bytes) -> Entry:

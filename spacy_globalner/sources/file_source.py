@@ -41,7 +41,7 @@ class FileSource(Generic[T]):
             self._opened = self._open(self.location)
         return self._opened
 
-    def move_to(self, location: Path) -> None:
+    def set_location(self, location: Path) -> None:
         """Read the data from `location` from now on."""
         self.location, self._opened = location.absolute(), None
 

@@ -1,6 +1,6 @@
 """The interfaces that a source of references implements."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Literal, NamedTuple, Protocol, runtime_checkable
 
 from .entry import Entry
@@ -50,6 +50,13 @@ class Candidate(NamedTuple):
     entry: Entry
 
 
+class TermStatistics(NamedTuple):
+    """The size of a list, and the number of its entries that have a term in one of their names."""
+
+    entry_count: int
+    count_entries: Callable[[str], int]
+
+
 class Outage(Exception):
     """Returned, not raised, instead of a query's hits when a retry may succeed.
 
@@ -94,10 +101,10 @@ class Spotter(Protocol):
 
 @runtime_checkable
 class CandidateSource(Protocol):
-    """A local source that proposes entries for the linker to accept or veto."""
+    """A local source that proposes entries for the linker to rank."""
 
     def find_candidates(self, text: str, spans: Sequence[tuple[int, int]]) -> list[Candidate]:
-        """Return candidates ordered by offsets, and for one span the closest match first.
+        """Return the candidates, in any order.
 
         text: The document's text.
         spans: The (start, end) character offsets of the tagger's entities. A source that spots

@@ -15,8 +15,8 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 from spacy_globalner.nn import bert, int8, self_attention, transformer
 from spacy_globalner.nn.encoder import EncoderInput
 from spacy_globalner.nn.int8 import Int8Matmul, has_int8
-from spacy_globalner.nn.quantized_weights import dequantize_weights, quantize_weights
 from spacy_globalner.nn.knowledge import FEATURE_WIDTH
+from spacy_globalner.nn.quantized_weights import dequantize_weights, quantize_weights
 from spacy_globalner.registrations.training import make_transformer_encoder
 
 from ..util import SENTENCES, list_entities, make_examples, make_nlp, run_python, train_pipeline

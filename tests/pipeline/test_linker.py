@@ -270,7 +270,7 @@ def test_spacy_train_learns_new_links(linked, linked_path, tmp_path):
 
 def test_names_are_matched_without_markup(nlp):
     nlp.get_pipe("reference_linker").threshold = 0.0
-    doc = nlp('take <a title="Target">metformin</a>')
+    doc = nlp('take <a class="Target">metformin</a>')
     assert [(doc.text[c.start : c.end], c.id) for c in get_candidates(doc)] == [
         ("metformin", "D-1")
     ]

@@ -4,7 +4,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spacy_globalner.sources.analysis.name_keys import make_name_key
 from spacy_globalner.sources.entry import Entry
 from spacy_globalner.sources.index.tantivy import reader
 from spacy_globalner.sources.index.tantivy.indexing import build_index
@@ -15,7 +14,7 @@ TITLES = [
     *("C++", "C#", "C", ".NET", "Brindle 1.5", "Brindle 15", "Holt & Varga", "Copper Wren"),
     *("Ford Motor Company", "Booking.com", "Quill.com, Inc.", "The Goldman Sachs Group, Inc."),
     *("Target Corporation", "NIKE, Inc.", "WHO", "IKEA", "Mg", "metformin", "Apart", "Yahoo!"),
-    *("Orrin Corp. - Warrants", "Orrin Corp. - Class A Common Stock", "sodium chloride"),
+    *("Orrin Corp. - Class A Common Stock", "sodium chloride"),
     *("Dave & Buster's Entertainment, Inc.", "1 , 2 - diol", "alpha , beta - ATP", "The Who"),
 ]
 CODES = {"Agilent": "$A", "Onsemi": "ON", "Gartner": "IT", "Telco": "T", "Wrenco": "WRN"}
@@ -66,7 +65,7 @@ def find_pairs(source, text, *entities):
     ],
 )
 def test_a_variant_is_spotted_retrieved_and_proposed(source, text, mention, title):
-    assert find_pairs(source, text) == [(mention, title)]
+    assert (mention, title) in find_pairs(source, text)
     assert [text[start:end] for start, end in source.spot(text)] == [mention]
     [hits] = source.search([Query(" ".join(mention.split()), exact=True)])
     assert [hit.title for hit in hits] == [title]
@@ -75,14 +74,17 @@ def test_a_variant_is_spotted_retrieved_and_proposed(source, text, mention, titl
 @pytest.mark.parametrize(
     ("text", "mention", "title"),
     [
-        ("Ford fell", "Ford", "Ford Motor Company"),
+        ("at sachs goldman today", "sachs goldman", "The Goldman Sachs Group, Inc."),
+        ("Take metfromin daily", "metfromin", "metformin"),
+        ("Try Brindle 16 or", "Brindle", "Brindle 15"),
         ("At Goldman today", "Goldman", "The Goldman Sachs Group, Inc."),
         ("at goldman today", "goldman", "The Goldman Sachs Group, Inc."),
-        ("At Dave and Buster's", "Dave and Buster's", "Dave & Buster's Entertainment, Inc."),
     ],
 )
-def test_leading_words_are_candidates_but_not_references(source, text, mention, title):
-    assert find_pairs(source, text) == [(mention, title)]
+def test_partial_and_misspelled_names_are_candidates_but_not_references(
+    source, text, mention, title
+):
+    assert (mention, title) in find_pairs(source, text)
     assert source.spot(text) == []
 
 
@@ -101,25 +103,23 @@ def test_leading_words_are_candidates_but_not_references(source, text, mention, 
         "See https://example.com/metformin",
     ],
 )
-def test_chance_matches_are_not_proposed(source, text):
-    assert [pair for pair in find_pairs(source, text) if pair[0] not in ("Holt", "Brindle")] == []
+def test_chance_matches_are_not_spotted(source, text):
     assert source.spot(text) == []
 
 
 @pytest.mark.parametrize(
-    ("text", "entity", "expected"),
+    ("text", "entity", "mention", "title"),
     [
-        ("target shares fell", "target", [("target", "Target Corporation")]),
-        ("buy $wrn", "$wrn", [("wrn", "Wrenco")]),
-        ("buy $wrn", "wrn", [("wrn", "Wrenco")]),
-        ("buy wrn", "wrn", []),
-        ("Onsemi Corp's chips", "Onsemi Corp's", [("Onsemi", "Onsemi"), ("Onsemi Corp", "Onsemi")]),
-        ("Harrison Ford acts", "Harrison Ford", []),
+        ("target shares fell", "target", "target", "Target Corporation"),
+        ("buy $wrn", "$wrn", "wrn", "Wrenco"),
+        ("buy $wrn", "wrn", "wrn", "Wrenco"),
+        ("Onsemi Corp's chips", "Onsemi Corp's", "Onsemi Corp", "Onsemi"),
+        ("Ford fell", "Ford", "Ford", "Ford Motor Company"),
+        ("Dave and Buster's", "Dave and Buster", "Dave and Buster's", TITLES[-4]),
     ],
 )
-def test_tagged_entities_are_matched(source, text, entity, expected):
-    assert set(find_pairs(source, text, entity)) <= set(expected)
-    assert find_pairs(source, text, entity)[-1:] == expected[-1:]
+def test_tagged_entities_are_matched(source, text, entity, mention, title):
+    assert (mention, title) in find_pairs(source, text, entity)
 
 
 def test_a_candidate_has_the_name_as_the_list_writes_it(source):
@@ -127,18 +127,26 @@ def test_a_candidate_has_the_name_as_the_list_writes_it(source):
     assert [c.name for c in source.find_candidates("$A and Nike", [])] == ["$A", "NIKE, Inc."]
 
 
-def test_leading_words_that_many_names_share_are_bounded():
-    source = make_source([*(f"Orrin Fund {i}" for i in range(2000)), "Quillon Air", "Quillon Sea"])
-    assert find_pairs(source, "Orrin and Orrin Fund", "Orrin") == []
-    assert find_pairs(source, "Quillon") == [("Quillon", "Quillon Air"), ("Quillon", "Quillon Sea")]
+def test_the_candidates_for_a_word_that_many_names_share_are_bounded():
+    source = make_source([f"Orrin Fund {i}" for i in range(2000)])
+    assert 0 < len(find_pairs(source, "Orrin", "Orrin")) <= 8
+    assert find_pairs(source, "Orrin 1234 Fund")[0] == ("Orrin 1234 Fund", "Orrin Fund 1234")
 
 
-def test_the_context_selects_among_many_senses():
-    entries = [Entry("Marlow", f"A thing of type {i}.") for i in range(20)]
-    source = make_source([*entries, Entry("Marlow", "A sailing yacht.")])
-    candidates = source.find_candidates("The yacht Marlow sank.", [])
-    assert len(candidates) == 8
-    assert candidates[0].entry.text == "A sailing yacht."
+@pytest.mark.parametrize(
+    "last",
+    [
+        Entry("Marlow", "A yacht."),
+        Entry("Marlow", "", attributes={"hull": "yacht"}),
+        Entry("Marlow", "", popularity=5.0),
+    ],
+)
+def test_context_and_popularity_select_among_many_namesakes(last):
+    source = make_source([*(Entry("Marlow", f"A thing of type {i}.") for i in range(200)), last])
+    entries = [
+        candidate.entry for candidate in source.find_candidates("The yacht Marlow sank.", [])
+    ]
+    assert last in entries and len(entries) < 80
 
 
 def test_an_encyclopedia_proposes_senses_only_for_entities(tmp_path):
@@ -146,32 +154,29 @@ def test_an_encyclopedia_proposes_senses_only_for_entities(tmp_path):
     build_index([Entry(title, "Something.") for title in titles], tmp_path, spot=False)
     pairs = find_pairs(IndexSource(tmp_path), "Venus and Mercury's orbit", "Mercury's")
     assert pairs[:2] == [("Mercury", "Mercury"), ("Mercury", "Mercury (sense 0)")]
-    assert len(pairs) == 8
+    assert len(pairs) == 48
 
 
 def test_a_large_list_ignores_ordinary_words(monkeypatch):
     titles = ["Police", "Last Year", "Metformin", "water", "1984", "New York", "York"]
     text = "Police said last year, in 1984, that metformin in New York water hurt the Police."
-    assert len(find_pairs(make_source(titles), text)) == 8
+    assert len(make_source(titles).spot(text)) == 7
     monkeypatch.setattr(reader, "_LARGE_ENTRY_COUNT", 2)
     mentions = [mention for mention, _ in find_pairs(make_source(titles), text)]
-    assert mentions == ["metformin", "New York", "water", "Police"]
+    assert mentions == ["metformin", "New York", "York", "water", "Police"]
 
 
 def test_a_large_list_needs_more_evidence_for_shortened_names(monkeypatch):
-    monkeypatch.setattr(reader, "_LARGE_ENTRY_COUNT", 2)
-    source = make_source(["Monday Ltd", "Orrin Air", "Orrin Sea", "Quillon Air"])
-    text = "On Monday, Orrin and Quillon sued Monday Inc."
-    assert find_pairs(source, text) == [("Monday Inc.", "Monday Ltd")]
-    mentions = [mention for mention, _ in find_pairs(source, text, "Monday", "Orrin", "Quillon")]
-    assert mentions == ["Monday", "Quillon", "Monday Inc."]
+    monkeypatch.setattr(reader, "_LARGE_ENTRY_COUNT", 1)
+    source, text = make_source(["Monday Ltd", "Orrin Air"]), "On Monday, they sued Monday Inc."
+    assert [text[start:end] for start, end in source.spot(text)] == ["Monday Inc."]
 
 
 def test_a_large_list_gives_references_only_for_described_entries(monkeypatch):
     monkeypatch.setattr(reader, "_LARGE_ENTRY_COUNT", 1)
     source = make_source([Entry("Orrin Air", "An airline."), Entry("Orrin Sea", "", label="ORG")])
     assert source.spot("Orrin Air, Orrin Sea") == [(0, 9)]
-    assert len(find_pairs(source, "Orrin Air, Orrin Sea")) == 2
+    assert ("Orrin Sea", "Orrin Sea") in find_pairs(source, "Orrin Air, Orrin Sea")
 
 
 PIECES = [
@@ -197,7 +202,7 @@ def test_candidates_have_valid_offsets_in_order(source, text, data):
     assert [c[:2] for c in candidates] == sorted(c[:2] for c in candidates)
     for start, end in [*(c[:2] for c in candidates), *source.spot(text)]:
         assert 0 <= start < end <= len(text)
-        assert make_name_key(text[start:end])
+        assert text[start:end].strip()
 
 
 @settings(derandomize=True, max_examples=25, deadline=None, database=None)

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from ...io.versions import check_version
 
-FORMAT = 3
+FORMAT = 4
 
 CFG_FILE = "cfg"
 WEIGHTS_FILE = "weights.safetensors"

@@ -1,27 +1,41 @@
 """Collects (span, entry) pairs from each kind of source."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import cast
 
 from spacy.tokens import Doc
 
 from ...annotations import get_references_in_range
+from ...knowledge import load_knowledge_base
 from ...segmentation import Segmentation
 from ...sources.analysis.terms import analyze_text
 from ...sources.entry import Entry
 from ...sources.protocol import AnySource, CandidateSource
-from .matches import ENCYCLOPEDIA, SEARCH_RESULT, USER_LIST, EntityIndex, Match, MatchKey
+from .context import TaggedText
+from .matches import (
+    ENCYCLOPEDIA,
+    KNOWLEDGE_BASE,
+    SEARCH_RESULT,
+    USER_LIST,
+    EntityIndex,
+    Match,
+    MatchKey,
+)
+from .profiles import get_senses
 
 WordRanges = Sequence[tuple[int, int]]
+CandidateGenerator = Callable[[Doc, TaggedText, Mapping[str, AnySource]], list[Match]]
+
+WIKIPEDIA = "wikipedia"
 
 _AFFIXES = frozenset({"the", "$", "'s", "\u2019s"})
 
 
-def find_matches(
-    doc: Doc, segmentation: Segmentation, entities: EntityIndex, sources: Mapping[str, AnySource]
-) -> list[Match]:
-    """Return the unscored matches of `doc`. Each source's matches keep that source's order."""
+def find_matches(doc: Doc, text: TaggedText, sources: Mapping[str, AnySource]) -> list[Match]:
+    """Return the unscored matches of `doc`, whose words and entities are `text`, in `sources`."""
+    segmentation, entities, _ = text
     names = [(entity.start, entity.end) for entity in entities.entities if entity.is_name]
     matches: dict[MatchKey, Match] = {}
     for source_name, source in sources.items():
@@ -35,9 +49,47 @@ def find_matches(
         else:
             proposed = _reuse_references(source_name, doc, segmentation, names)
         for match in proposed:
-            if match.kb_id:
-                matches.setdefault(match.key, match)
+            if not match.kb_id:
+                continue
+            # Rows with no id that differ only in letter case are one thing, and not a tie.
+            entry = match.entry
+            folded = entry if entry.id else entry._replace(title=entry.title.casefold())
+            key = match.start, match.end, source_name, folded
+            if key not in matches or entry.title == segmentation.get_text(match.start, match.end):
+                matches[key] = match
     return list(matches.values())
+
+
+def find_wikipedia_matches(text: TaggedText, skip_labels: Container[str]) -> Iterator[Match]:
+    """Yield the knowledge base's senses for each entity, and each mention that became none."""
+    spans = [entity[:2] for entity in text.entities.entities if entity.is_name]
+    spans += [
+        span
+        for span, (label, _) in text.first_pass.items()
+        if label not in skip_labels
+        and span[0] < span[1]
+        and not text.entities.find_overlapping(*span)
+    ]
+    for start, end in spans:
+        words = text.segmentation.words
+        senses = get_senses(text.segmentation.get_text(start, end))
+        # Another component's entity may have affixes.
+        first = start + (words[start].lower() in _AFFIXES)
+        last = end - (words[end - 1].lower() in _AFFIXES)
+        if not senses and first < last:
+            senses = get_senses(text.segmentation.get_text(first, last))
+        for sense in senses:
+            entry = make_article_entry(sense.sense.index)
+            yield Match(start, end, entry.title, entry, WIKIPEDIA, KNOWLEDGE_BASE)
+
+
+@lru_cache(20_000)
+def make_article_entry(index: int) -> Entry:
+    """Convert the knowledge base's entry at `index`."""
+    article = load_knowledge_base().get_entry(index)
+    facts = {"wikidata_id": article.wikidata_id, "country": article.country}
+    attributes = {column: value for column, value in facts.items() if value}
+    return Entry(article.title, article.type_phrase, url=article.url, attributes=attributes)
 
 
 def _find_candidates(

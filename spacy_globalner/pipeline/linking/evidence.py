@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from spacy.tokens import Doc
 
 from ...annotations import Reference, get_references, get_references_in_range, set_references
+from ...io.truncation import MAX_FIELD_CHARS
 from ...segmentation import Segmentation
 from .candidates import contains_name
 from .matches import Match
@@ -36,7 +37,8 @@ def update_references(
                 unrelated.add(reference)
         if link is not None:
             entry = link.entry
-            fields = (entry.description or entry.title, entry.title, entry.url, link.source)
+            description = (entry.description or entry.title)[:MAX_FIELD_CHARS]
+            fields = (description, entry.title, entry.url, link.source)
             linked += citations or [Reference(*fields, entity.text, link.score, start, end)]
     if linked or unrelated:
         kept = [reference for reference in get_references(doc) if reference not in unrelated]

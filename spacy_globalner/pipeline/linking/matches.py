@@ -1,14 +1,12 @@
 """The linker's records. Their `start` and `end` index the words of a Doc's Segmentation."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from ...sources.entry import Entry
 
-NUMERIC_LABELS = frozenset({"CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIME"})
-
 # Priorities of sources. Among the accepted entries for a span, the lowest value wins.
-USER_LIST, ENCYCLOPEDIA, SEARCH_RESULT = range(3)
+USER_LIST, ENCYCLOPEDIA, SEARCH_RESULT, KNOWLEDGE_BASE = range(4)
 
 MatchKey = tuple[int, int, str, Entry]
 
@@ -17,6 +15,7 @@ class Entity(NamedTuple):
     """An entity before linking.
 
     label: Empty for a token that another component blocked from being an entity.
+    is_name: False for a date, a number or a blocked token, which no source is queried for.
     is_fixed: Whether another component set it, so that its span, label and `kb_id` must stay.
     """
 
@@ -26,10 +25,7 @@ class Entity(NamedTuple):
     kb_id: str = ""
     confidence: float = 1.0
     is_fixed: bool = False
-
-    @property
-    def is_name(self) -> bool:
-        return bool(self.label) and self.label not in NUMERIC_LABELS
+    is_name: bool = True
 
 
 class Match(NamedTuple):
@@ -37,8 +33,9 @@ class Match(NamedTuple):
 
     name: The entry's title or alias that matched.
     source: The name of the entry's source.
-    priority: USER_LIST, ENCYCLOPEDIA or SEARCH_RESULT.
+    priority: USER_LIST, ENCYCLOPEDIA, SEARCH_RESULT or KNOWLEDGE_BASE.
     score: The probability that the span refers to the entry.
+    is_tie: Whether the span names this or another entry. `score` is then their sum.
     """
 
     start: int
@@ -48,6 +45,7 @@ class Match(NamedTuple):
     source: str
     priority: int = USER_LIST
     score: float = 0.0
+    is_tie: bool = False
 
     @property
     def kb_id(self) -> str:
@@ -70,6 +68,12 @@ class EntityIndex:
 
     def find_overlapping(self, start: int, end: int) -> list[Entity]:
         return list(dict.fromkeys(filter(None, map(self._by_word.get, range(start, end)))))
+
+    def replace(self, entities: Sequence[Entity]) -> "EntityIndex":
+        """Return a copy with `entities` at their ranges. One with no label empties its range."""
+        replaced = {old for new in entities for old in self.find_overlapping(new.start, new.end)}
+        kept = [entity for entity in self.entities if entity not in replaced]
+        return EntityIndex([*kept, *(entity for entity in entities if entity.label)])
 
     def find_exact(self, start: int, end: int) -> Entity | None:
         entity = self._by_word.get(start)

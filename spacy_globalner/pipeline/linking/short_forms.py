@@ -1,15 +1,11 @@
 """Carries a link to the acronym that the text defines for it, and to later short forms."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from ...sources.analysis.variants import split_share_class, strip_legal_suffix
-from .matches import Entity, EntityIndex, Match, MatchKey
+from .matches import Entity, EntityIndex, Match
 from .selection import is_eligible
 
-_PERSON_LABELS = frozenset({"PERSON", "PER"})
-# "Wales" is not short for "New South Wales", nor "American" for "American Airlines".
-_NO_SHORT_FORM_LABELS = frozenset({"GPE", "LOC", "NORP", "LANGUAGE"})
 # Below this confidence, a short form's predicted label need not agree with its antecedent's.
 _MIN_TRUSTED_CONFIDENCE = 0.7
 _MAX_SHORT_FORM_WORDS = 4
@@ -20,6 +16,13 @@ _MAX_PARENTHESIS_WORDS = 7
 Words = tuple[str, ...]
 
 
+class ShortFormLabels(NamedTuple):
+    """The linker's settings `person_labels` and `no_short_form_labels`."""
+
+    person_labels: frozenset[str]
+    no_short_form_labels: frozenset[str]
+
+
 class _Antecedent(NamedTuple):
     """The latest name that contains a short form: its length in words, labels and link."""
 
@@ -28,14 +31,43 @@ class _Antecedent(NamedTuple):
     link: Match | None
 
 
-def link_acronyms(links: Sequence[Match], entities: EntityIndex, words: Words) -> list[Match]:
+def drop_redefined_acronyms(
+    links: Sequence[Match], entities: EntityIndex, words: Words
+) -> list[Match]:
+    """Drop each link from an acronym that the text defines as another name than its entry does."""
+    by_range = {link[:2]: link for link in links}
+    definitions = {
+        words[span[0] : span[1]]: by_range.get(entity[:2])
+        for entity in entities.entities
+        if entity.is_name and (span := _find_acronym(entity.start, entity.end, words))
+    }
+
+    def is_redefined(link: Match) -> bool:
+        acronym = words[link.start : link.end]
+        if acronym not in definitions:
+            return False
+        definition, names = definitions[acronym], (link.entry.title, *link.entry.aliases)
+        is_same = definition is not None and definition.priority <= link.priority
+        return not is_same and any(_is_acronym("".join(acronym), name) for name in names)
+
+    return [link for link in links if not is_redefined(link)]
+
+
+def link_acronyms(
+    links: Sequence[Match], entities: EntityIndex, words: Words, place_labels: Container[str]
+) -> list[Match]:
     """Add a link for each use of an acronym, from its definition "Linked Name (LN)" onwards."""
+
+    def is_place(span: tuple[int, int]) -> bool:
+        entity = entities.find_exact(*span)
+        return entity is not None and entity.label in place_labels
+
     definitions = {
         span[0]: (words[span[0] : span[1]], link)
         for link in links
-        if (span := _find_acronym(link, words))
+        if (span := _find_acronym(link.start, link.end, words))
         # In "Unisys (US)", the parentheses hold a country and not an acronym.
-        and (_is_location(entities, link[:2]) or not _is_location(entities, span))
+        and (is_place(link[:2]) or not is_place(span))
     }
     if not definitions:
         return list(links)
@@ -60,21 +92,16 @@ def link_acronyms(links: Sequence[Match], entities: EntityIndex, words: Words) -
     return [link for i, link in sorted(by_word.items()) if i == link.start]
 
 
-def _is_location(entities: EntityIndex, span: tuple[int, int]) -> bool:
-    entity = entities.find_exact(*span)
-    return entity is not None and entity.label in _NO_SHORT_FORM_LABELS
-
-
-def _find_acronym(link: Match, words: Words) -> tuple[int, int] | None:
-    """Return the range of the acronym in the parentheses that follow `link`, if there is one."""
-    following = words[link.end : link.end + _MAX_PARENTHESIS_WORDS]
+def _find_acronym(name_start: int, name_end: int, words: Words) -> tuple[int, int] | None:
+    """Return the range of the acronym in the parentheses that follow a name, if there is one."""
+    following = words[name_end : name_end + _MAX_PARENTHESIS_WORDS]
     if following[:1] != ("(",):
         return None
-    start = link.end + 1
-    end = next((link.end + i for i, word in enumerate(following) if word in (")", ",", ";")), start)
+    start = name_end + 1
+    end = next((name_end + i for i, word in enumerate(following) if word in (")", ",", ";")), start)
     if end - start > 2 and words[start] in _QUOTES and words[end - 1] in _QUOTES:
         start, end = start + 1, end - 1
-    is_acronym = _is_acronym("".join(words[start:end]), " ".join(words[link.start : link.end]))
+    is_acronym = _is_acronym("".join(words[start:end]), " ".join(words[name_start:name_end]))
     return (start, end) if is_acronym else None
 
 
@@ -96,7 +123,11 @@ def _is_acronym(short_form: str, long_form: str) -> bool:
 
 
 def link_short_forms(
-    links: Sequence[Match], vetoed: Iterable[Match], entities: EntityIndex, words: Words
+    links: Sequence[Match],
+    vetoed: Iterable[Match],
+    entities: EntityIndex,
+    words: Words,
+    policy: ShortFormLabels,
 ) -> list[Match]:
     """Give each name that repeats or shortens an earlier name the link of the latest such name."""
     if not links:
@@ -108,15 +139,22 @@ def link_short_forms(
         form = tuple(word.casefold() for word in words[mention.start : mention.end])
         link = own_link
         antecedent = antecedents.get(form)
-        if antecedent is not None and _is_coreferent(mention, antecedent):
+        if antecedent is not None and _is_coreferent(mention, antecedent, policy):
             carried = antecedent.link and antecedent.link._replace(
                 start=mention.start, end=mention.end
             )
-            if own_link is None:
-                link = carried if carried and is_eligible(carried, entities) else None
-            elif antecedent.length > len(form) and not mention.kb_id:
-                link = _resolve_conflict(own_link, carried, antecedent, form, vetoed_keys)
-            if link is not own_link or antecedent.length > len(form):
+            is_shorter = antecedent.length > len(form)
+            # A surname refers to the person last named in full, even to one who has no entry.
+            is_surname = is_shorter and not policy.person_labels.isdisjoint(antecedent.labels)
+            is_open = own_link is None or own_link.is_tie
+            if carried and not is_eligible(carried, entities):
+                carried = None
+            if is_surname and not mention.kb_id:
+                is_same = carried and own_link and not is_open and carried.has_same_entry(own_link)
+                link = own_link if is_same else carried
+            elif is_open and carried and (is_shorter or carried.key not in vetoed_keys):
+                link = carried
+            if link is not own_link or is_shorter:
                 # The full name stays the antecedent of further short forms.
                 result += [link] if link else []
                 continue
@@ -145,37 +183,15 @@ def _list_forms(words: Words) -> Iterator[Words]:
         yield from (words[i : i + length] for i in range(len(words) - length + 1))
 
 
-def _is_coreferent(mention: Entity, antecedent: _Antecedent) -> bool:
+def _is_coreferent(mention: Entity, antecedent: _Antecedent, policy: ShortFormLabels) -> bool:
     if antecedent.length == mention.end - mention.start:
         labels_allow_form = True
     else:
-        labels_allow_form = _NO_SHORT_FORM_LABELS.isdisjoint({mention.label, *antecedent.labels})
+        labels_allow_form = policy.no_short_form_labels.isdisjoint(
+            {mention.label, *antecedent.labels}
+        )
     return labels_allow_form and (
         mention.label in antecedent.labels
         or not antecedent.labels
         or mention.confidence < _MIN_TRUSTED_CONFIDENCE
     )
-
-
-def _resolve_conflict(
-    own_link: Match,
-    carried: Match | None,
-    antecedent: _Antecedent,
-    form: Words,
-    vetoed: set[MatchKey],
-) -> Match | None:
-    """Choose between a short form's own link and that of its antecedent, which may have none."""
-    if carried is not None and carried.has_same_entry(own_link):
-        return own_link
-    # A surname refers to the person last named in full, whether or not that person has an entry.
-    if not _PERSON_LABELS.isdisjoint(antecedent.labels):
-        return carried
-    own_name = strip_legal_suffix(split_share_class(own_link.name)[0])
-    if (
-        carried is None
-        or own_name.casefold() == " ".join(form)
-        or own_link.priority < carried.priority
-        or carried.key in vetoed
-    ):
-        return own_link
-    return carried

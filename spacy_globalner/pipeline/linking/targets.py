@@ -1,6 +1,6 @@
 """Training targets and scores from the `kb_id` of gold entities."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import Any
 
 from spacy.scorer import PRFScore
@@ -9,7 +9,8 @@ from spacy.training import Example
 
 from ...annotations import get_annotated_labels
 from ...segmentation import Segmentation
-from .matches import Entity, EntityIndex, Match
+from .features import Group
+from .matches import Entity, EntityIndex
 
 # spaCy's `kb_id` for an entity that has no entry.
 NIL = "NIL"
@@ -19,33 +20,35 @@ def has_links(doc: Doc) -> bool:
     return any(entity.kb_id for entity in doc.ents)
 
 
-def get_gold_entities(example: Example, segmentation: Segmentation) -> EntityIndex:
+def get_gold_entities(
+    example: Example, segmentation: Segmentation, skip_labels: Container[str]
+) -> EntityIndex:
     """Return the gold entities, as ranges of the predicted Doc's words."""
     entities = []
     for gold in example.reference.ents:
         for span in example.get_aligned_spans_y2x([gold]):
             start, end = segmentation.get_word_range(span.start, span.end)
-            entities.append(Entity(start, end, gold.label_, gold.kb_id_))
+            is_name = gold.label_ not in skip_labels
+            entities.append(Entity(start, end, gold.label_, gold.kb_id_, is_name=is_name))
     return EntityIndex(entities)
 
 
 def assign_targets(
-    example: Example, segmentation: Segmentation, gold: EntityIndex, matches: Iterable[Match]
-) -> Iterator[tuple[Match, float]]:
-    """Yield each match whose correctness the gold Doc determines, with a target of 1 or 0.
+    example: Example, segmentation: Segmentation, gold: EntityIndex, groups: Iterable[Group]
+) -> Iterator[tuple[Group, Sequence[bool]]]:
+    """Yield each group that the gold Doc decides, and whether each of its matches is right.
 
     A Doc with no `kb_id` may not have been linked, so it says nothing about its entities.
     """
     is_linked = has_links(example.reference)
     is_complete = is_linked or get_annotated_labels(example.reference) is None
     tags = example.get_aligned_ner()
-    for match in matches:
-        if gold.find_overlapping(match.start, match.end):
-            entity = gold.find_exact(match.start, match.end)
-            if is_linked:
-                yield match, float(entity is not None and entity.kb_id == match.kb_id)
-        elif is_complete and tags[segmentation.tokens[match.start]] == "O":
-            yield match, 0.0
+    for group in groups:
+        start, end = group.matches[0][:2]
+        is_outside = tags[segmentation.tokens[start]] == "O"
+        if is_linked if gold.find_overlapping(start, end) else is_complete and is_outside:
+            entity = gold.find_exact(start, end)
+            yield group, [entity is not None and entity.kb_id == m.kb_id for m in group.matches]
 
 
 def score_links(examples: Iterable[Example], **kwargs: Any) -> dict[str, float | None]:

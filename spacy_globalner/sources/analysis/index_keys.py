@@ -2,22 +2,19 @@
 
 from ..entry import Entry
 from .name_keys import make_name_key, make_prefix_keys
-from .name_matching import list_shortest_variants
 from .names import SPELLING
 from .spotting import MAX_SPOTTED_TOKENS
 from .variants import VariantKind, list_variants
 
 # A key's first character is its type.
 WHOLE_NAME, SHORTENED_NAME = "+", "."
-PREFIX, LONGEST_PREFIX = ">", "^"
+PREFIX = ">"
 
 
 def make_index_keys(entry: Entry, *, spot: bool = False) -> set[str]:
     """Return the keys of each variant of `entry`'s names, and with `spot` of their prefixes."""
     keys = set()
-    variants = list_variants(entry)
-    shortest_variants = list_shortest_variants(variants)
-    for variant in variants:
+    for variant in list_variants(entry):
         is_whole = variant.kind is VariantKind.WHOLE
         if is_whole:
             keys.add(SPELLING + variant.text)
@@ -26,8 +23,6 @@ def make_index_keys(entry: Entry, *, spot: bool = False) -> set[str]:
         keys.add((WHOLE_NAME if is_whole else SHORTENED_NAME) + prefixes.pop())
         if spot and 0 < len(prefixes) < MAX_SPOTTED_TOKENS:
             keys.update([PREFIX + prefix for prefix in prefixes])
-            if variant in shortest_variants:
-                keys.add(LONGEST_PREFIX + prefixes[-1])
     return keys
 
 

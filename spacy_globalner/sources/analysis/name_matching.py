@@ -1,23 +1,17 @@
 """Deciding whether a mention is one of an entry's names, and how closely it matches."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from ..entry import Entry
-from .name_keys import find_tokens, make_name_key, make_prefix_keys, split_tokens
+from .name_keys import make_name_key, split_tokens
 from .terms import analyze_text
-from .variants import (
-    Variant,
-    VariantKind,
-    list_variants,
-    split_share_class,
-    strip_legal_suffix,
-)
+from .variants import Variant, VariantKind, list_variants, strip_legal_suffix
 from .words import FUNCTION_WORDS, is_common_word
 
 # Match scores, which are also the scores of hits.
-SAME_SPELLING, SAME_TERMS, CORE_NAME, SENSE, SAME_LETTERS, LEADING_WORDS = 4, 3, 2.5, 2, 1, 0.5
+SAME_SPELLING, SAME_TERMS, CORE_NAME, SENSE, SAME_LETTERS = 4, 3, 2.5, 2, 1
 
 _MAX_CODE_LETTERS = 5
 _POSSESSIVE = re.compile(r"['\u2019][sS]?$")
@@ -30,6 +24,22 @@ class NameMatch(NamedTuple):
     entry: Entry
     variant: Variant
     score: float
+
+
+# Returns the matches of a mention, given whether it is a cashtag. See `match_entries`.
+NameMatcher = Callable[[str, bool], list[NameMatch]]
+
+
+def match_mention(mention: str, match_name: NameMatcher) -> tuple[list[NameMatch], int, int]:
+    """Return the matches of `mention` or of its base form, and the part of it that they cover."""
+    name = mention.removeprefix("$")
+    offset, is_cashtag = len(mention) - len(name), name != mention and name[:1].isalpha()
+    if offset and not is_cashtag:
+        name, offset = mention, 0
+    for form, start, end in ((name, 0, len(name)), *_list_base_forms(name)):
+        if matches := match_name(" ".join(form.split()), is_cashtag):
+            return matches, offset + start, offset + end
+    return [], offset, len(mention)
 
 
 def match_entries(mention: str, entries: Iterable[Entry], *, is_cashtag: bool) -> list[NameMatch]:
@@ -49,36 +59,10 @@ def match_entries(mention: str, entries: Iterable[Entry], *, is_cashtag: bool) -
         ]
         if entry_matches:
             matches.append(max(entry_matches, key=lambda match: match.score))
-    return _drop_secondary_securities(sorted(matches, key=lambda match: -match.score))
+    return sorted(matches, key=lambda match: -match.score)
 
 
-def match_leading_words(mention: str, entries: Iterable[Entry]) -> list[NameMatch]:
-    """Return the `entries` with a name that starts with `mention`, the shortest name first."""
-    key = make_name_key(mention)
-    if sum(map(str.isalpha, key)) < 2 or mention.split()[-1].lower() in FUNCTION_WORDS:
-        return []
-    ranked = []
-    for entry in entries:
-        for core in list_shortest_variants(list_variants(entry)):
-            prefixes = make_prefix_keys(core.text)
-            if key not in prefixes[:-1]:
-                continue
-            end = list(find_tokens(core.text))[prefixes.index(key)].end()
-            variant = Variant(core.text[:end], core.name, VariantKind.CORE)
-            # The first word of "sodium chloride" names something else, unlike that of a company.
-            is_proper_name = core.kind is VariantKind.CORE or not variant.text.islower()
-            if is_proper_name and _is_case_compatible(mention, variant, entry):
-                ranked.append((len(prefixes), NameMatch(entry, variant, LEADING_WORDS)))
-                break
-    return _drop_secondary_securities([match for _, match in sorted(ranked, key=lambda r: r[0])])
-
-
-def list_shortest_variants(variants: Iterable[Variant]) -> list[Variant]:
-    """Select the shortest variant of each name, from the result of `list_variants`."""
-    return list({variant.name: variant for variant in variants}.values())
-
-
-def list_base_forms(mention: str) -> Iterator[tuple[str, int, int]]:
+def _list_base_forms(mention: str) -> Iterator[tuple[str, int, int]]:
     """Yield what to look up if `mention` matches nothing, with the part of it that each covers."""
     end = len(mention)
     if possessive := _POSSESSIVE.search(mention):
@@ -134,16 +118,3 @@ def _score_variant(mention: str, variant: Variant) -> float:
     if variant.kind is VariantKind.WHOLE:
         return SAME_SPELLING if mention == variant.text else SAME_TERMS
     return CORE_NAME if variant.kind is VariantKind.CORE else SENSE
-
-
-def _drop_secondary_securities(matches: list[NameMatch]) -> list[NameMatch]:
-    """A company's name refers to its shares, and not to its warrants or notes."""
-    if len(matches) < 2:
-        return matches
-    securities = [split_share_class(match.variant.name) for match in matches]
-    issuers = {issuer for issuer, is_secondary in securities if not is_secondary}
-    return [
-        match
-        for match, (issuer, is_secondary) in zip(matches, securities, strict=True)
-        if not (is_secondary and issuer in issuers and match.variant.kind is not VariantKind.WHOLE)
-    ]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple, Protocol
 
 from .name_keys import extend_name_key, find_tokens, make_token_key, split_tokens
-from .name_matching import LEADING_WORDS, NameMatch, is_code, list_singulars
+from .name_matching import NameMatch, is_code, list_singulars
 from .variants import LEGAL_SUFFIX, VariantKind
 from .words import FUNCTION_WORDS, is_common_word, is_ordinary_word
 
@@ -35,8 +35,6 @@ class NameLookup(Protocol):
 
     def match_name(self, mention: str, is_cashtag: bool) -> list[NameMatch]: ...
 
-    def match_leading_words(self, mention: str) -> list[NameMatch]: ...
-
 
 class SpottedName(NamedTuple):
     """A match at the character offsets `start` to `end`."""
@@ -46,19 +44,38 @@ class SpottedName(NamedTuple):
     match: NameMatch
 
 
-def spot_names(text: str, lookup: NameLookup, *, leading_words: bool) -> Iterator[SpottedName]:
-    """Yield each run of tokens in `text` that is a name, or with `leading_words` starts one."""
-    # In a URL, a name is part of an address and not a mention.
-    tokens = list(find_tokens(_URL.sub(lambda url: "|" * len(url[0]), text)))
+def hide_urls(text: str) -> str:
+    """Replace each URL by as many separators. A name in it is part of an address."""
+    return _URL.sub(lambda url: "|" * len(url[0]), text)
+
+
+def find_name_spans(text: str, lookup: NameLookup) -> list[tuple[int, int]]:
+    """Return the offsets of the names in `text` that no longer name contains."""
+    spans = {
+        (start, end)
+        for start, end, match in spot_names(text, lookup)
+        # A reference with no description tells the tagger too little to be worth that many passes.
+        if not lookup.is_large or match.entry.text or match.entry.category
+    }
+    outer_spans = [(0, 0)]
+    for span in sorted(spans, key=lambda span: (span[0], -span[1])):
+        if span[1] > outer_spans[-1][1]:
+            outer_spans.append(span)
+    return outer_spans[1:]
+
+
+def spot_names(text: str, lookup: NameLookup) -> Iterator[SpottedName]:
+    """Yield each run of tokens in `text` that is a name."""
+    tokens = list(find_tokens(hide_urls(text)))
     token_keys = [make_token_key(token[0]) for token in tokens]
     get_key_status = lookup.get_key_status
     for first, key in enumerate(token_keys):
         last = first
         while True:
             is_name, is_prefix = get_key_status(key)
-            if is_name or (is_prefix and leading_words):
+            if is_name:
                 start, end = tokens[first].start(), tokens[last].end()
-                yield from _match_span(text, start, end, lookup, is_name, leading_words)
+                yield from _match_span(text, start, end, lookup)
             last += 1
             if token_keys[last : last + 1] == ["and"]:
                 last += 1
@@ -67,23 +84,14 @@ def spot_names(text: str, lookup: NameLookup, *, leading_words: bool) -> Iterato
             key = extend_name_key(key, token_keys[last])
 
 
-def _match_span(
-    text: str, start: int, end: int, lookup: NameLookup, is_name: bool, leading_words: bool
-) -> Iterator[SpottedName]:
+def _match_span(text: str, start: int, end: int, lookup: NameLookup) -> Iterator[SpottedName]:
     written = text[start:end]
     is_cashtag = text[start - 1 : start] == "$" and written[0].isalpha()
     if len(written) > MAX_MENTION_CHARS or (written in FUNCTION_WORDS and not is_cashtag):
         return
     mention = " ".join(written.split())
-    matches: list[NameMatch] = []
-    if is_name:
-        forms = (mention, *list_singulars(mention))
-        matches += next(filter(None, (lookup.match_name(form, is_cashtag) for form in forms)), ())
-    is_ordinary = mention.islower() and all(map(is_ordinary_word, split_tokens(mention)))
-    if leading_words and not is_ordinary and not is_cashtag:
-        matches += lookup.match_leading_words(mention)
-    if not matches:
-        return
+    forms = (mention, *list_singulars(mention))
+    matches = next(filter(None, (lookup.match_name(form, is_cashtag) for form in forms)), [])
     context = _Context(text, start, end)
     for match in matches:
         if not _crosses_boundary(written, match) and (
@@ -128,10 +136,6 @@ def _is_plausible(context: _Context, match: NameMatch, is_large: bool) -> bool:
             return False
     if len(terms) == 1 and terms[0] in FUNCTION_WORDS:
         return len(mention) > 1 and context.has_distinctive_case()
-    if match.score == LEADING_WORDS and len(terms) == 1:
-        return not is_common_word(terms[0])
-    if match.score == LEADING_WORDS and "".join(terms) in FUNCTION_WORDS:  # "U.S."
-        return False
     # In a large list, nearly every word is some company's name without its suffix.
     is_one_word = sum(term not in FUNCTION_WORDS for term in terms) <= 1
     if is_large and is_one_word and variant.kind is not VariantKind.WHOLE:

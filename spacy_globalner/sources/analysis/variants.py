@@ -1,4 +1,4 @@
-"""The shorter forms in which text writes a name: no share class, legal suffix or qualifier."""
+"""The shorter forms in which text writes a name: no legal suffix, article or qualifier."""
 
 import re
 from enum import Enum
@@ -28,22 +28,14 @@ _FINAL_LEGAL_SUFFIX = re.compile(rf"(?:{_SEPARATOR}(?:{_LEGAL_FORMS})\.?|{_DOMAI
 _FINAL_SUFFIX = re.compile(
     rf"(?:{_SEPARATOR}(?:{_LEGAL_FORMS}|(?i:holdings?|group|companies))\.?|{_DOMAIN})$"
 )
-_SECONDARY_SECURITY = r"warrants?|units?|rights?|preferred|preference|notes?|debentures?|bonds?"
-_SHARE_CLASS = re.compile(
-    rf" [-\u2013] (?=.*\b(?i:stock|shares?|ADSs?|ADRs?|class|{_SECONDARY_SECURITY})\b)"
-    r"| \(?(?i:(?:class \w )?(?:common|ordinary|capital) (?:stock|shares?)|american deposit)"
-    r"|(?:(?<=Inc\.)|(?<=Corp\.)|(?<=Ltd\.)|(?<=Corporation))"
-    rf" (?=.*\b(?i:class|{_SECONDARY_SECURITY})\b)"
-)
-_PRIMARY_CLASS = re.compile(r"\W*(?:class \w+ )?(?:common|ordinary|american)", re.IGNORECASE)
-_SECONDARY_CLASS = re.compile(rf"\b(?:{_SECONDARY_SECURITY})\b", re.IGNORECASE)
 _QUALIFIER = re.compile(r"\s\([^()]*\)$|,\s.*")
+_SUBTITLE = re.compile(r" [-\u2013\u2014] ")
 
 
 class VariantKind(Enum):
     WHOLE = "a title or alias as written"
-    CORE = "a name without its share class, legal suffixes or leading article"
-    SENSE = 'a title without its qualifier, as in "Mercury (planet)" or "Portland, Oregon"'
+    CORE = "a name without its legal suffixes or leading article"
+    SENSE = 'a title without its qualifier: "Mercury (planet)", "Portland, Oregon", "Up - Pixar"'
 
 
 class Variant(NamedTuple):
@@ -81,19 +73,10 @@ def strip_legal_suffix(name: str) -> str:
     return name
 
 
-def split_share_class(name: str) -> tuple[str, bool]:
-    """Return the issuer's name, and whether `name` is a warrant, note or the like."""
-    share_class = _SHARE_CLASS.search(name) if len(name) <= _MAX_NAME_CHARS else None
-    if not share_class:
-        return name, False
-    issuer, security = name[: share_class.start()].rstrip(" ,"), name[share_class.start() :]
-    return issuer, bool(_SECONDARY_CLASS.search(security) and not _PRIMARY_CLASS.match(security))
-
-
 def _shorten_name(name: str, *, is_title: bool) -> list[tuple[str, VariantKind]]:
-    text = split_share_class(name)[0]
-    forms = [] if text == name else [(text, VariantKind.CORE)]
-    kind, is_company = VariantKind.CORE, bool(forms)
+    text = _SUBTITLE.split(name)[0] if is_title else name
+    forms = [] if text == name else [(text, VariantKind.SENSE)]
+    kind, is_company = VariantKind.CORE, False
     while True:
         if suffix := _FINAL_SUFFIX.search(text):
             text, is_company = text[: suffix.start()].rstrip(" ,"), True

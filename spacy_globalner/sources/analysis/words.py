@@ -27,6 +27,11 @@ def is_common_word(term: str) -> bool:
     return _load_word_ranks().get(term, _COMMON_WORD_COUNT) < _COMMON_WORD_COUNT
 
 
+def get_word_rank(term: str) -> int | None:
+    """Return the frequency rank of `term` as a lower-case word, or None beyond 20,000."""
+    return _load_word_ranks().get(term)
+
+
 def is_ordinary_word(term: str) -> bool:
     """Check whether the lower-case `term` is a number or among the 20,000 most frequent words."""
     return term in _load_word_ranks() or term.replace(".", "").isdigit()

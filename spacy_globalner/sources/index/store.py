@@ -17,7 +17,7 @@ from ...io.atomic import atomic_write
 from ...io.locking import lock_file
 from ...io.versions import check_version
 
-FORMAT = 2
+FORMAT = 3
 # The record of the inputs. It has paths, so a saved pipeline gets no copy of it.
 ORIGIN_NAME = "globalner-index.origin"
 

@@ -6,31 +6,40 @@ from hypothesis import strategies as st
 
 from spacy_globalner.pipeline.linking.matches import (
     ENCYCLOPEDIA,
+    USER_LIST,
     Entity,
     EntityIndex,
     Match,
     make_entry_record,
 )
 from spacy_globalner.pipeline.linking.selection import is_eligible, select_links
-from spacy_globalner.pipeline.linking.short_forms import link_acronyms, link_short_forms
+from spacy_globalner.pipeline.linking.short_forms import (
+    ShortFormLabels,
+    drop_redefined_acronyms,
+    link_acronyms,
+    link_short_forms,
+)
 from spacy_globalner.sources.entry import Entry
 
+POLICY = ShortFormLabels(frozenset({"PERSON"}), frozenset({"GPE"}))
 
-def make_match(start, end, kb_id, score=0.9, name="", **fields):
-    return Match(start, end, name, Entry(name, "", id=kb_id), "list", score=score, **fields)
+
+def make_match(start, end, kb_id, score=0.9, name="", priority=USER_LIST):
+    return Match(start, end, name, Entry(name, "", id=kb_id), str(priority), priority, score)
 
 
 def decide_links(text, entities, matches):
     words, index = tuple(text.split()), EntityIndex(entities)
     matches = [match for match in matches if is_eligible(match, index)]
-    links = link_acronyms(select_links(matches, index, words, 0.5), index, words)
-    return link_short_forms(links, [m for m in matches if m.score < 0.5], index, words)
+    links = drop_redefined_acronyms(select_links(matches, index, words, 0.5), index, words)
+    links = link_acronyms(links, index, words, POLICY.no_short_form_labels)
+    return link_short_forms(links, [m for m in matches if m.score < 0.05], index, words, POLICY)
 
 
 def list_links(text, entities, matches):
     words = text.split()
     return [
-        (" ".join(words[link.start : link.end]), link.kb_id)
+        (" ".join(words[link.start : link.end]), "" if link.is_tie else link.kb_id)
         for link in decide_links(text, entities, matches)
     ]
 
@@ -38,13 +47,14 @@ def list_links(text, entities, matches):
 @pytest.mark.parametrize(
     ("scores", "expected"),
     [
-        ((0.6, 0.2, 0.1, 0.95), [("Marlow", "3")]),
-        ((0.90, 0.91), [("Marlow", "0")]),
-        ((1.0, 1.0), [("Marlow", "0")]),
+        ((0.2, 0.1, 0.05, 0.6), [("Marlow", "3")]),
+        ((0.46, 0.52), [("Marlow", "")]),
+        ((0.3, 0.3, 0.3), [("Marlow", "")]),
+        ((0.2, 0.2), []),
         ((0.4, 0.1), []),
     ],
 )
-def test_best_sense_or_none_is_linked(scores, expected):
+def test_best_sense_is_linked_unless_it_is_tied_or_improbable(scores, expected):
     matches = [make_match(0, 1, str(i), score) for i, score in enumerate(scores)]
     assert list_links("Marlow", [], matches) == expected
 
@@ -63,8 +73,7 @@ def test_accepted_list_entry_outranks_encyclopedia(list_score, expected):
     [
         (Entity(0, 3, "ORG", confidence=0.9), []),
         (Entity(0, 3, "ORG", confidence=0.45), [("Apple", "AAPL")]),
-        (Entity(0, 3, "QUANTITY"), [("Apple", "AAPL")]),
-        (Entity(0, 3, "DATE", confidence=0.9), []),
+        (Entity(0, 3, "QUANTITY", is_name=False), [("Apple", "AAPL")]),
         (Entity(0, 3, "QUANTITY", is_fixed=True), []),
         (Entity(0, 1, "", is_fixed=True), []),
         (Entity(0, 1, "ORG", is_fixed=True), [("Apple", "AAPL")]),
@@ -95,6 +104,12 @@ def test_defined_acronym_carries_link(parenthesis, link_count):
     text = f"HVG or Holt Varga Group {parenthesis} said HVG and hvg"
     links = list_links(text, [], [make_match(2, 5, "7")])
     assert links == [("Holt Varga Group", "7"), ("HVG", "7"), ("HVG", "7")][:link_count]
+
+
+@pytest.mark.parametrize(("name", "link_count"), [("Holm Valley Guild", 0), ("HVG", 1)])
+def test_acronym_that_is_defined_as_another_name_is_not_linked(name, link_count):
+    entities, matches = [Entity(0, 3, "ORG")], [make_match(4, 5, "7", name=name)]
+    assert len(list_links("Holt Varga Group ( HVG )", entities, matches)) == link_count
 
 
 def test_defined_acronym_overrides_listed_code():

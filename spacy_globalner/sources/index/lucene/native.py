@@ -4,9 +4,8 @@ import json
 from functools import lru_cache
 from pathlib import Path
 
-from ...analysis.candidates import match_mention
 from ...analysis.index_keys import make_mention_keys
-from ...analysis.name_matching import NameMatch, match_entries
+from ...analysis.name_matching import NameMatch, match_entries, match_mention
 from ...analysis.names import make_entry_keys, make_query_keys
 from ...analysis.terms import analyze_text
 from ...entry import Entry, deserialize_entry
@@ -19,7 +18,7 @@ from .server import ScoredDocument
 
 
 class NativeIndex:
-    """An index of format 2, or of format 1, which stores only each entry's title, text and URL."""
+    """An index of any format. Format 1 stores only each entry's title, text and URL."""
 
     def __init__(self, directory: Path) -> None:
         manifest = store.read_manifest(directory, KIND)

@@ -8,14 +8,16 @@ from typing import Any
 from tantivy import Occur
 from tantivy import Query as TantivyQuery
 
-from ...analysis import candidates
+from ...analysis.candidates import find_entity_candidates, find_list_candidates
 from ...analysis.matching import select_rarest_terms
+from ...analysis.name_matching import match_mention
 from ...analysis.navigation import ArticleFilter
+from ...analysis.spotting import find_name_spans
 from ...analysis.terms import analyze_text
 from ...collection import read_collection
 from ...entry import Entry
 from ...file_source import FileSource
-from ...protocol import Candidate, Hit, Query
+from ...protocol import Candidate, Hit, Query, TermStatistics
 from .. import store
 from ..engine import make_terms_query
 from .documents import KIND, SCHEMA, read_entries
@@ -75,13 +77,19 @@ class IndexSource(FileSource[IndexReader]):
     def spot(self, text: str) -> list[tuple[int, int]]:
         """Return the character offsets of the whole names in `text`, and of their variants."""
         is_enabled = self.limits["mention"] and self.spots_names
-        return candidates.find_name_spans(text, self.open()) if is_enabled else []
+        return find_name_spans(text, self.open()) if is_enabled else []
 
     def find_candidates(self, text: str, spans: Sequence[tuple[int, int]]) -> list[Candidate]:
         """Propose entries for the entity `spans` of `text`, and for the names spotted in it."""
         if self.spots_names:
-            return candidates.spot_candidates(text, spans, self.open())
-        return candidates.find_entity_candidates(text, spans, self.open().match_name)
+            return find_list_candidates(text, spans, self.open())
+        return find_entity_candidates(text, spans, self.open().match_name)
+
+    def get_term_statistics(self) -> TermStatistics | None:
+        """Return how often the list's names have each term, or None for an encyclopedia."""
+        reader = self.open()
+        statistics = TermStatistics(reader.searcher.num_docs, reader.count_entries)
+        return statistics if self.spots_names else None
 
     def compute_fingerprint(self) -> str:
         """Return a hash of the entries, and of whether they are spotted."""
@@ -104,7 +112,7 @@ class IndexSource(FileSource[IndexReader]):
         if not limit:
             return []
         if query.kind == "mention":
-            matches = candidates.match_mention(query.text, reader.match_name)[0]
+            matches = match_mention(query.text, reader.match_name)[0]
             if matches or query.exact:
                 return [(float(match.score), match.entry) for match in matches[:limit]]
         for text_query in _make_text_queries(query, reader):
@@ -128,13 +136,13 @@ class ListSource(IndexSource):
         super().__init__(Path("list"), **settings)
         self._is_saved = False
 
-    def set_entries(self, entries: Iterable[Entry]) -> None:
-        """Index `entries` in memory."""
-        self._opened = index_in_memory(entries, spot=True)
+    def set_entries(self, entries: Iterable[Entry], *, spot: bool = True) -> None:
+        """Index `entries` in memory. `spot` is that of `build_index`."""
+        self._opened = index_in_memory(entries, spot=spot)
 
-    def move_to(self, location: Path) -> None:
+    def set_location(self, location: Path) -> None:
         """Read the entries from the index at `location`."""
-        super().move_to(location)
+        super().set_location(location)
         self._is_saved = True
 
     def _open(self, location: Path) -> IndexReader:
