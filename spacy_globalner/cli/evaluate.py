@@ -9,7 +9,7 @@ import typer
 
 from ..io.destinations import check_output_file
 from .corpora import CORPUS_HELP, Overwrite, TagColumn, WordColumn
-from .options import Encoding, GpuId, References, parse_references
+from .options import Encoding, GpuId, References, Wikipedia, parse_references
 from .progress import make_progress_bar, show_status
 
 _OUTPUT_SUFFIXES = (".json", ".html")
@@ -42,6 +42,7 @@ def evaluate(
         ),
     ] = None,
     references: References = None,
+    wikipedia: Wikipedia = False,
     output: Annotated[
         list[Path] | None,
         typer.Option(
@@ -98,7 +99,7 @@ def evaluate(
 
     label_map = parse_label_map(label_rules or ())
     sizes = size or ([] if model or predictions else ["base"])
-    models = resolve_models(sizes, model or (), has_references=bool(indexes))
+    models = resolve_models(sizes, model or (), has_references=bool(indexes), wikipedia=wikipedia)
     read_docs = partial(
         read_corpus, word_column=word_column, tag_column=tag_column, encoding=encoding
     )
@@ -120,7 +121,7 @@ def evaluate(
     track = partial(make_progress_bar, unit="texts", total=len(golds), leave=False)
     for pipeline in models:
         with show_status(f"Loading {pipeline.name}"):
-            nlp = pipeline.load(indexes, gpu_id)
+            nlp = pipeline.load(indexes, gpu_id, wikipedia=wikipedia)
         _check_outputs(output or (), list_pipeline_paths(nlp), overwrite)
         evaluations.append(
             evaluator.evaluate(pipeline.name, predict_entities(nlp, golds, track=track))

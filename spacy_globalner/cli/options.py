@@ -21,6 +21,12 @@ SizeOption = Annotated[
     Size | None,
     typer.Option("--size", help="The English pipeline: base (the default) or the faster small."),
 ]
+Wikipedia = Annotated[
+    bool,
+    typer.Option(
+        "--wikipedia", help="Also link to the built-in knowledge base, below your own sources."
+    ),
+]
 GpuId = Annotated[int, typer.Option("--gpu-id", "-g", help="A GPU, or -1 for the CPU.")]
 Encoding = Annotated[
     str,

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from .options import Encoding, GpuId, References, SizeOption, parse_references
+from .options import Encoding, GpuId, References, SizeOption, Wikipedia, parse_references
 from .progress import make_progress_bar, show_status
 
 # The exit status of a job that finished but rejected some records.
@@ -28,6 +28,7 @@ def tag(
         ),
     ] = None,
     references: References = None,
+    wikipedia: Wikipedia = False,
     size: SizeOption = None,
     model: Annotated[
         str | None,
@@ -90,6 +91,7 @@ def tag(
         labels=_parse_labels(labels) if labels else None,
         min_confidence=min_confidence,
         gpu_id=gpu_id,
+        wikipedia=wikipedia,
     )
     job = Job(
         source=Input(input_path, input_format, encoding=encoding, text_column=text_column),

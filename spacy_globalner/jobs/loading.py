@@ -11,7 +11,7 @@ from ..io.errors import InvalidRecordError
 from ..pipeline.base.ner_pipe import NerPipe
 from ..pipeline.shared.devices import require_gpu
 from ..references import attach_indexes
-from ..settings import limit_labels, set_min_confidence
+from ..settings import enable_wikipedia, limit_labels, set_min_confidence
 from .spec import PipelineSpec
 
 
@@ -23,7 +23,9 @@ def load_pipeline(spec: PipelineSpec, config: dict[str, Any] | None = None) -> L
     if spec.model:
         nlp = spacy.load(spec.model, **settings)
     else:
-        nlp = english.load(**settings, **({"size": spec.size} if spec.size else {}))
+        nlp = english.load(**settings | ({"size": spec.size} if spec.size else {}))
+    if spec.wikipedia:
+        enable_wikipedia(nlp)
     if spec.references:
         try:
             attach_indexes(nlp, spec.references)

@@ -94,6 +94,7 @@ def _make_result_schema(names: Iterable[str], entry_type: pa.DataType) -> pa.Sch
         "record_number": int,
         "mention": str,
         "context": str,
+        "link_status": str,
     }
     types = {name: convert_type(declared) for name, declared in declared_types.items()}
     types["failed_sources"] = pa.map_(pa.string(), pa.string())

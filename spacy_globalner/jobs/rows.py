@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from ..aggregation.mentions import get_link_status
 from ..io.truncation import truncate_fields
 from .inputs import find_text_column
 
@@ -14,7 +15,7 @@ RECORD_COLUMNS = ("entities", "failed_sources")
 # With --per-entity. The other fields of ENTITY_SCHEMA keep their names, and `text` is `mention`.
 MENTION_COLUMNS = (
     "record_number", "mention", "label", "start", "end", "confidence", "kb_id", "entry", "context",
-    "first_label", "references", "occurrences",
+    "first_label", "references", "occurrences", "link_status", "candidates",
 )  # fmt: skip
 CONTEXT_CHARS = 100
 
@@ -69,6 +70,11 @@ def make_mention_rows(
     truncated_fields = truncate_fields(other_fields)
     for entity in annotations["entities"]:
         context = text[max(entity["start"] - CONTEXT_CHARS, 0) : entity["end"] + CONTEXT_CHARS]
-        values = entity | {"record_number": number, "mention": entity["text"], "context": context}
+        values = entity | {
+            "record_number": number,
+            "mention": entity["text"],
+            "context": context,
+            "link_status": get_link_status(entity),
+        }
         yield other_fields | {name: values[name] for name in MENTION_COLUMNS} | failures
         other_fields = truncated_fields

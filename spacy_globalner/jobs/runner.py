@@ -11,6 +11,7 @@ from typing import Any
 
 from spacy.language import Language
 
+from ..knowledge import load_knowledge_base
 from ..pipeline.provenance import (
     compute_pipeline_fingerprint,
     get_source_fingerprints,
@@ -85,6 +86,7 @@ def _describe_settings(job: Job, nlp: Language) -> dict[str, Any]:
     options = {
         "--corpus": job.corpus,
         "--per-entity": job.per_entity,
+        "--wikipedia": job.pipeline.wikipedia and load_knowledge_base().digest,
         "--labels": sorted(job.pipeline.labels or ()),
         "--min-confidence": job.pipeline.min_confidence,
         "--text-column": text_column != DEFAULT_TEXT_COLUMN and text_column,

@@ -29,6 +29,7 @@ class PipelineSpec(NamedTuple):
     labels: The only labels to output, or None for all.
     min_confidence: The lowest confidence of an entity, or None for the pipeline's own.
     gpu_id: The GPU to use, or -1 for the CPU.
+    wikipedia: Whether to also link to the built-in knowledge base.
     """
 
     model: str | None = None
@@ -37,6 +38,7 @@ class PipelineSpec(NamedTuple):
     labels: tuple[str, ...] | None = None
     min_confidence: float | None = None
     gpu_id: int = -1
+    wikipedia: bool = False
 
 
 class ClusterSpec(NamedTuple):

@@ -72,3 +72,12 @@ def test_a_directory_of_docbins_is_a_corpus(globalner):
     for name in ("Oslo", "Lima"):
         DocBin(docs=[nlp(f"{name} is a city.")]).to_disk(f"docs/{name}.spacy")
     assert "Indexed 2 documents" in globalner("index-corpus", "docs", "-o", "corpus")
+
+
+def test_the_popularity_column_is_stored(globalner):
+    Path("list.csv").write_text('name,Einwohner\nOslo,"717,710"\n')
+    globalner("index", "list.csv", "-o", "cli", "--popularity-column", "Einwohner")
+    build_index("list.csv", "api", popularity_column="Einwohner")
+    for directory in ("cli", "api"):
+        [candidate] = IndexSource(Path(directory)).find_candidates("in Oslo", [(3, 7)])
+        assert candidate.entry.popularity == 717_710

@@ -22,7 +22,10 @@ def read_jsonl(name):
 
 
 def _parse_json_cells(row):
-    return row | {key: json.loads(row[key] or "null") for key in row.keys() & {"entities", "entry"}}
+    return row | {
+        key: json.loads(row[key] or "null")
+        for key in row.keys() & {"entities", "entry", "candidates"}
+    }
 
 
 def read_csv(name, **dialect):

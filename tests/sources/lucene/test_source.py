@@ -168,8 +168,10 @@ def list_candidates(source, text, *mentions):
     return [(text[c.start : c.end], c.entry) for c in source.find_candidates(text, spans)]
 
 
-def test_candidates_carry_id_label_and_attributes(tmp_path):
-    ford = Entry("Ford Motor Company", "", ("F",), "", "7", "ORG", {"sector": "Cars", "rank": 3})
+def test_candidates_carry_id_label_attributes_and_popularity(tmp_path):
+    ford = Entry(
+        "Ford Motor Company", "", ("F",), "", "7", "ORG", {"sector": "Cars", "rank": 3}, 9.5
+    )
     languages = [Entry("C++", "A language.", id="8"), Entry("C#", "A language.", id="9")]
     build_lucene_index([ford, *languages], tmp_path)
     source = LuceneSource(tmp_path)
