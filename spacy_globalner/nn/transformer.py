@@ -35,6 +35,8 @@ _ADDED_LEARNING_RATE_FACTOR = 10.0
 # The fraction of training inputs whose words may exit. The rest keep the upper layers able to
 # encode every word.
 _TRAINING_EXIT_RATE = 0.7
+# It is below the default `exit_threshold`, so that training also sees wrong exits.
+_TRAINING_EXIT_THRESHOLD = 0.98
 
 _PADDED_LIMITS = {
     "cpu": {"max_pieces": 2048, "max_waste": 64},
@@ -182,8 +184,7 @@ class TransformerEncoder(WordEncoder):
         ]
 
     def prepare_update(self) -> None:
-        trains_exits = self.train_exits and self.exit_threshold is not None
-        self._has_stale_exits = self.exits is not None and not trains_exits
+        self._has_stale_exits = self.exits is not None and not self.train_exits
 
     def invalidate_derived_weights(self) -> None:
         if self._quantized_for_training is False:
@@ -276,12 +277,12 @@ class TransformerEncoder(WordEncoder):
 
     def _make_exit_tracker(self, sequences: list[PieceSequence]) -> ExitTracker | None:
         """Return None if no probe needs to run."""
-        threshold = self.exit_threshold
+        if self.training:
+            threshold = _TRAINING_EXIT_THRESHOLD if self.train_exits else None
+        else:
+            is_needed = not self._has_stale_exits and any(item.may_exit for item in sequences)
+            threshold = self.exit_threshold if is_needed else None
         if self.exits is None or threshold is None:
-            return None
-        if not (self.train_exits if self.training else not self._has_stale_exits):
-            return None
-        if not self.training and not any(item.may_exit for item in sequences):
             return None
         first_pieces = numpy.arange(sum(len(item.input_ids) for item in sequences))
         may_exit = numpy.zeros(len(first_pieces), dtype=bool)
@@ -292,10 +293,12 @@ class TransformerEncoder(WordEncoder):
                 first_pieces[offsets[0] : offsets[-1]] = offsets[:-1].repeat(numpy.diff(offsets))
                 may_exit[offsets[0] : offsets[-1]] = True
             start += len(item.input_ids)
-        tensors = (
-            copy_to_device(torch.from_numpy(a), self.device) for a in (first_pieces, may_exit)
+        return ExitTracker(
+            self.exits,
+            copy_to_device(torch.from_numpy(first_pieces), self.device),
+            copy_to_device(torch.from_numpy(may_exit), self.device),
+            threshold,
         )
-        return ExitTracker(self.exits, *tensors, threshold=threshold)
 
     def _quantize_model(self) -> None:
         """Calibrate on a fixed text, so that results don't depend on the first input."""

@@ -18,7 +18,7 @@ def make_transformer_encoder(
     layers: int | None = None,
     knowledge_base: bool | str = True,
     train_exits: bool = False,
-    exit_threshold: float | None = 0.98,
+    exit_threshold: float | None = 0.995,
 ) -> Any:
     from ..nn.transformer import TransformerEncoder
 
