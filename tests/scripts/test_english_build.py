@@ -14,7 +14,7 @@ from scripts.english import checkpoint, label, merge, package, reader, run_recip
 from scripts.english.stack_overflow import read_stack_overflow
 from spacy_globalner.training.weights import get_trainable_weights, read_weights
 
-from ..util import list_entities
+from ..util import list_entities, save_encoder
 
 ROOT = Path(__file__).parents[2]
 SOURCES = ("wnut17", "btc", "ewt", "fewnerd", "wikinews")
@@ -78,7 +78,9 @@ def records_path(tmp_path):
 
 
 @pytest.fixture
-def run_stages(encoder_path, records_path, wikipedia_path, tmp_path):
+def run_stages(records_path, wikipedia_path, tmp_path):
+    encoder_path = save_encoder(tmp_path / "encoder", layer_count=3)
+
     def run(stages, output, lora_rank=0, start=""):
         overrides = {
             "components.globalner_encoder.model.name": str(encoder_path),
