@@ -83,8 +83,10 @@ def make_nlp(encoder_path, index_path=None, *, model=None, **configs):
     """Create the encoder and both heads and, with an index, the retriever and reranker."""
     fix_random_seed(0)
     nlp = spacy.blank("en")
+    # By default, a tiny pipeline's predictions don't depend on the built-in knowledge base.
+    model = {"name": encoder_path, "knowledge_base": False, **(model or {})}
     pipes = {
-        "globalner_encoder": {"model": {"name": encoder_path, **(model or {})}, "window": 48},
+        "globalner_encoder": {"model": model, "window": 48},
         "mention_detector": {},
         "reference_retriever": {
             "sources": {"catalogue": make_index_config(index_path)},

@@ -86,7 +86,7 @@ def test_a_shipped_pipeline_predicts_as_on_the_cpu(gpu, size):
 def test_a_pipeline_trains_on_the_device_and_loads_on_the_cpu(
     gpu, encoder_path, index_path, tmp_path
 ):
-    nlp = make_nlp(encoder_path, index_path)
+    nlp = make_nlp(encoder_path, index_path, model={"knowledge_base": True})
     nlp.add_pipe("doc_attention", config={"learn_rate_factor": 3.0})
     nlp.add_pipe("reference_linker", config={"learn_rate_factor": 0.5})
     examples = make_examples(nlp, LINKED_SENTENCES, prepare=True)

@@ -118,7 +118,7 @@ def test_heads_learn_on_a_frozen_encoder(make_pipeline):
 
 
 def test_frozen_layers_are_unchanged(make_pipeline):
-    nlp, examples = make_pipeline(frozen_layers=1, knowledge_base=False)
+    nlp, examples = make_pipeline(frozen_layers=1)
     before = copy_weights(nlp)
     train_pipeline(nlp, examples, steps=1, initialize=False)
     changed_names = find_changed_weights(before, copy_weights(nlp)) - {"source_embedding.weight"}

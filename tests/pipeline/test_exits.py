@@ -21,9 +21,8 @@ ENCODER = "globalner_encoder"
 def pipeline_path(tmp_path_factory):
     """A four-layer int8 pipeline with one probe, overfitted on SENTENCES."""
     encoder_path = save_encoder(tmp_path_factory.mktemp("deep"), layer_count=4)
-    nlp = make_nlp(
-        encoder_path, model={"train_exits": True, "exit_threshold": 0.98, "precision": "int8"}
-    )
+    model = {"train_exits": True, "exit_threshold": 0.98, "knowledge_base": True}
+    nlp = make_nlp(encoder_path, model=model | {"precision": "int8"})
     train_pipeline(nlp, make_examples(nlp, SENTENCES), steps=80)
     path = tmp_path_factory.mktemp("exits")
     nlp.to_disk(path)

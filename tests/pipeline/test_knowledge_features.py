@@ -97,7 +97,7 @@ def test_features_generalize_to_names_that_training_lacks(encoder_path):
     people = ["Obama", "Putin", "Merkel", "Biden", "Trudeau", "Sarkozy", "Clinton", "Nixon"]
     markups = [f"about [{name}|LOC]" for name in cities]
     markups += [f"about [{name}|PERSON]" for name in people]
-    nlp = make_nlp(encoder_path)
+    nlp = make_nlp(encoder_path, model={"knowledge_base": True})
     train_pipeline(nlp, make_examples(nlp, markups), steps=60)
     expected = {"Nairobi": "LOC", "Warsaw": "LOC", "Netanyahu": "PERSON", "Pelosi": "PERSON"}
     assert (
@@ -105,7 +105,11 @@ def test_features_generalize_to_names_that_training_lacks(encoder_path):
     )
 
 
-def test_setting_names_another_table_or_switches_features_off(trained, trained_path, tmp_path):
+def test_setting_names_another_table_or_switches_features_off(encoder_path, tmp_path):
+    trained = make_nlp(encoder_path, model={"knowledge_base": True})
+    train_pipeline(trained, make_examples(trained, SENTENCES), steps=5)
+    trained.to_disk(trained_path := tmp_path / "trained")
+
     def encode_with(value):
         return encode_text(spacy.load(trained_path, config={SETTING: value}), "Visit Lima")
 
