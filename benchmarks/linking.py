@@ -120,7 +120,7 @@ def measure_products(size, split):
 def measure_places(size, split):
     rows = data.read_settlement_rows()
     cases = data.select_split(data.read_lgl_cases({row["id"] for row in rows}), split)
-    cases = cases[::4] if split == "dev" else cases
+    cases = cases[:: 4 if split == "dev" else 2]
     docs = tag_cases(size, get_index("settlements", rows), cases)
     ids = {row["name"]: row["id"] for row in sorted(rows, key=lambda row: row["population"])}
     most_populous = baselines.link_entities(docs, lambda e: e.label_ == "GPE" and ids.get(e.text))

@@ -6,12 +6,16 @@ A page marks a table with `<!-- table: NAME -->`. Each builder yields a header a
 import re
 from pathlib import Path
 
-from . import accuracy, entities, overview, performance, research
+from . import accuracy, entities, linking, overview, performance, research
 from .results import MissingResultsError
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", ROOT / "docs" / "benchmarks.md"]
-TABLES = overview.TABLES | accuracy.TABLES | performance.TABLES | research.TABLES | entities.TABLES
+TABLES = {
+    name: builder
+    for module in (overview, accuracy, linking, performance, research, entities)
+    for name, builder in module.TABLES.items()
+}
 NOT_MEASURED = "Not measured yet.\n"
 
 _MARKED_TABLE = re.compile(rf"(<!-- table: (\w+) -->\n)(?:\|.*\n|{NOT_MEASURED})*")

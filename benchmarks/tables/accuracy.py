@@ -52,22 +52,6 @@ def build_namesakes_table():
         yield f"`{size}`", *(f"{row[k]['percent']:.1f} of {row[k]['cases']}" for k in kinds)
 
 
-def build_linking_table():
-    parts = {"nasdaq": "NASDAQ", "bc5cdr": "BC5CDR", "tweeki": "Tweeki", "wiki-fair": "Wiki-Fair"}
-    yield "Link F1 (precision / recall)", *parts.values()
-    for name, row in sorted(read_rows("linking").items()):
-        template = "{f1:.1f} ({precision:.1f} / {recall:.1f})"
-        yield f"`{name}`", *(template.format(**row[part]) if part in row else "" for part in parts)
-
-
-def build_list_cost_table():
-    yield "Size", "Names", "Words per second, no list", "With the list", "Cost, %"
-    for name, row in read_rows("linking").items():
-        if "throughput" in row:
-            keys = "names", "no_list_words_per_second", "list_words_per_second", "cost_percent"
-            yield f"`{name}`", *(f"{row['throughput'][key]:,.0f}" for key in keys)
-
-
 def build_formats_table():
     rows = read_rows("formats")
     yield "F1 (difference from the baseline form)", *(f"`{size}`" for size in rows)
@@ -104,6 +88,4 @@ TABLES = {
     "calibration": build_calibration_table,
     "new_names": build_new_names_table,
     "namesakes": build_namesakes_table,
-    "linking": build_linking_table,
-    "list_cost": build_list_cost_table,
 }

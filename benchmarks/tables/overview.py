@@ -6,17 +6,13 @@ from statistics import mean
 
 from ..record import RESULTS
 from .accuracy import TEST_SETS
+from .linking import PARTS
 from .research import PUBLISHED_F1
 from .results import MissingResultsError, format_hardware, format_throughput, read_rows
 
 SIZES = ("base", "small")
 BASELINE = "en_core_web_trf"
-# Each public linking set's heading, with its strongest baseline's row and name.
-LINKING_SETS = {
-    "wiki-fair": ("Link F1 on Wiki-Fair \\*", "base-exact_title", "`base` with exact titles"),
-    "tweeki": ("Link F1 on Tweeki \\*", "small-exact_title", "`small` with exact titles"),
-    "bc5cdr": ("F1 on BC5CDR's chemicals, given a list of names", "entity_ruler", "`EntityRuler`"),
-}
+LINKING_SETS = ("watchlist", "products", "places", "tweeki")
 
 
 def make_row(heading, rows, format_row, baseline=BASELINE, baseline_name=f"`{BASELINE}`"):
@@ -37,8 +33,10 @@ def format_link_f1(test_set, row):
 
 
 def summarize_linking():
-    for test_set, (heading, *baseline) in LINKING_SETS.items():
-        yield make_row(heading, read_rows("linking"), partial(format_link_f1, test_set), *baseline)
+    for test_set in LINKING_SETS:
+        heading, *baseline = PARTS[test_set]
+        format_row = partial(format_link_f1, test_set)
+        yield make_row(f"Link F1: {heading}", read_rows("linking"), format_row, *baseline)
 
 
 def summarize_speed():
