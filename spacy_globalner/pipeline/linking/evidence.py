@@ -29,9 +29,9 @@ def update_references(
         for reference in get_references_in_range(doc, start, end):
             rivals = matches_by_range[start, end] + matches_by_range[reference.start, reference.end]
             is_partial = reference.start > start or reference.end < end
-            if link is not None and _cites_entry(reference, link, rivals):
+            if link is not None and _is_reference_to_entry(reference, link, rivals):
                 citations.append(reference)
-            elif any(_cites_entry(reference, rival, ()) for rival in rivals) or (
+            elif any(_is_reference_to_entry(reference, rival, ()) for rival in rivals) or (
                 is_partial and not contains_name(reference.content, entity.text)
             ):
                 unrelated.add(reference)
@@ -45,7 +45,7 @@ def update_references(
         set_references(doc, dict.fromkeys([*linked, *kept]))
 
 
-def _cites_entry(reference: Reference, match: Match, rivals: Sequence[Match]) -> bool:
+def _is_reference_to_entry(reference: Reference, match: Match, rivals: Sequence[Match]) -> bool:
     """Check whether `reference` is the entry of `match`, and not a namesake among `rivals`."""
     entry = match.entry
     if (reference.source, reference.title) != (match.source, entry.title):
