@@ -15,7 +15,7 @@ TEXT = "Mira lives in Oslo ."
 
 
 @pytest.fixture
-def stand_in(trained_path, monkeypatch):
+def tiny_english_pipeline(trained_path, monkeypatch):
     monkeypatch.setattr(english, "get_pipeline_directory", lambda size: trained_path)
 
 
@@ -41,11 +41,11 @@ def test_an_unknown_size_is_rejected():
         spacy_globalner.load(size="large")
 
 
-def test_load_limits_labels(stand_in):
+def test_load_limits_labels(tiny_english_pipeline):
     assert list_entities(spacy_globalner.load(labels=["LOC"])(TEXT)) == [("Oslo", "LOC")]
 
 
-def test_add_to_keeps_the_labels_that_only_ner_has(stand_in, host_path, tmp_path):
+def test_add_to_keeps_the_labels_that_only_ner_has(tiny_english_pipeline, host_path, tmp_path):
     nlp = spacy.load(host_path)
     nlp.add_pipe("entity_ruler", first=True).add_patterns([{"label": "ORG", "pattern": "."}])
     spacy_globalner.add_to(nlp).to_disk(tmp_path)
@@ -55,7 +55,7 @@ def test_add_to_keeps_the_labels_that_only_ner_has(stand_in, host_path, tmp_path
         assert [list_entities(doc) for doc in copy.pipe([TEXT, ""])] == [expected, []]
 
 
-def test_add_to_removes_a_ner_that_has_no_other_labels(stand_in):
+def test_add_to_removes_a_ner_that_has_no_other_labels(tiny_english_pipeline):
     nlp = spacy.blank("en")
     nlp.add_pipe("ner").add_label("PERSON")
     nlp.add_pipe("sentencizer")
@@ -64,7 +64,7 @@ def test_add_to_removes_a_ner_that_has_no_other_labels(stand_in):
 
 
 @pytest.mark.parametrize("expected", [("lives", "VERB"), ("Oslo", "LOC")])
-def test_add_to_limits_retained_labels_too(stand_in, host_path, tmp_path, expected):
+def test_add_to_limits_retained_labels_too(tiny_english_pipeline, host_path, tmp_path, expected):
     nlp = spacy.load(host_path)
     with pytest.raises(ValueError, match=r"unknown label 'NOUN'.*VERB"):
         spacy_globalner.add_to(nlp, labels=["NOUN"])
@@ -85,7 +85,7 @@ def test_add_to_updates_the_metadata(trained_path, host_path, tmp_path, monkeypa
     assert meta["sources"][-1]["license"] == "CC BY-SA 4.0"
 
 
-def test_a_copy_of_a_freshly_loaded_pipeline_has_no_tagged_text(stand_in, tmp_path):
+def test_a_copy_of_a_freshly_loaded_pipeline_has_no_tagged_text(tiny_english_pipeline, tmp_path):
     spacy_globalner.load()("ask Zyxwvut about the Copper Wren")
     spacy_globalner.load().to_disk(tmp_path)
     files = [path for path in tmp_path.rglob("*") if path.is_file()]

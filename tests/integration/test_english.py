@@ -102,7 +102,7 @@ def test_an_entry_about_something_else_is_vetoed(nlp):
     ],
     ids=range(6),
 )
-def test_hard_inputs(nlp, text, name):
+def test_a_name_is_found_in_unusual_text(nlp, text, name):
     last = nlp(text)._.entities[-1]
     assert text[last["start"] : last["end"]] == name
 

@@ -161,7 +161,9 @@ def test_the_documented_spacy_train_route(globalner, trained_path, index_path, t
     assert "DRUG" in spacy.load("tuned/model-last").get_pipe("doc_attention").labels
 
 
-def test_the_linker_survives_both_routes(fine_tune, globalner, linked_path, list_path, caplog):  # noqa: F811
+def test_both_training_commands_keep_the_linker(
+    fine_tune, globalner, linked_path, list_path, caplog
+):  # noqa: F811
     def get_links(path):
         return [(e.text, e.kb_id_) for e in spacy.load(path)("ask about the Copper Wren").ents]
 
@@ -187,7 +189,7 @@ def test_the_linker_survives_both_routes(fine_tune, globalner, linked_path, list
     assert get_links("trained/model-last") == expected
 
 
-def test_rehearsal_yields_to_the_corpus(trained_path, tmp_path):
+def test_corpus_labels_override_rehearsal_labels(trained_path, tmp_path):
     write_inputs(tmp_path)
     markups = ["[Mira|PER] lives in Oslo ."] * 6
     path = write_doccano(tmp_path / "people.jsonl", markups, ["PER"])
