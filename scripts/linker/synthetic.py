@@ -285,29 +285,53 @@ def generate_government_texts(catalogue):
 
 def add_ordinary_words(writer, pool):
     """Name a row like ordinary words of a real sentence, which the tagger then may mistake."""
-    template, written = random.choice(pool.sentences[random.choice(["DATE", "CARDINAL", "GPE"])])
-    words = template.replace(",", " ,").replace(".", " .").split()
-    size = random.choice([1, 1, 1, 2])
-    phrases = [words[i : i + size] for i in range(len(words))]
-    phrases = [
-        " ".join(phrase)
-        for i, phrase in enumerate(phrases)
-        if all(
-            w.isalpha() and (w.islower() or (not i and is_common_word(w.lower()))) for w in phrase
-        )
-        if all(w.lower() not in FUNCTION_WORDS for w in phrase[-1:])
-    ]
-    for phrase in (
-        random.choices(phrases, [min(len(p), 7) for p in phrases], k=2) if phrases else ()
-    ):
-        other = writer.catalogue.sample_thing(
-            random.choice(["ORG", "PRODUCT", "WORK_OF_ART", "GPE", "PERSON"])
-        )
+    text, phrases = _sample_ordinary_phrases(pool, random.choice([1, 1, 1, 2]))
+    weights = [min(len(phrase), 7) for phrase in phrases]
+    for phrase in random.choices(phrases, weights, k=2) if phrases else ():
+        label = random.choice(["ORG", "PRODUCT", "WORK_OF_ART", "GPE", "PERSON"])
         if is_drawn(0.25):
             writer.add_company_named(phrase.title())
         elif writer.has_descriptions:
+            other = writer.catalogue.sample_thing(label)
             writer.add(other._replace(id=f"#{phrase}", name=phrase.title()), is_verbatim=True)
-    return fill_slots(template, [("", written, "", "")])
+    return text
+
+
+def add_other_sense(writer, pool):
+    """List a real thing that words of a real sentence can name, though they don't there."""
+    while True:
+        if is_drawn(0.6):
+            label, (text, phrases) = "", _sample_ordinary_phrases(pool, random.choice([1, 1, 2]))
+        else:
+            label = random.choice(["PERSON", "PERSON", "GPE"])
+            template, written = random.choice(pool.sentences[label])
+            text, phrases = fill_slots(template, [("", written, "", "")]), [written]
+        things = [
+            thing
+            for phrase in phrases
+            for thing in writer.catalogue.list_namesakes(phrase.title())
+            if thing.label and thing.label != label
+            if thing.is_company or (writer.has_descriptions and thing.label not in ("LOC", "FAC"))
+        ]
+        if things:
+            weights = [(0.05 + t.popularity) ** 3 * (1 + 4 * t.is_company) for t in things]
+            for thing in random.choices(things, weights, k=2):
+                writer.add(thing._replace(id=f"#{thing.id}"))
+            return text
+
+
+def _sample_ordinary_phrases(pool, size):
+    """Return a real sentence with no links, and its runs of `size` ordinary words."""
+    template, written = random.choice(pool.sentences[random.choice(["DATE", "CARDINAL", "GPE"])])
+    words = template.replace(",", " ,").replace(".", " .").split()
+    words[0] = words[0].lower() if is_common_word(words[0].lower()) else words[0]
+    phrases = [
+        " ".join(phrase)
+        for phrase in (words[i : i + size] for i in range(len(words)))
+        if all(word.isalpha() and word.islower() for word in phrase)
+        if not FUNCTION_WORDS.issuperset(phrase)
+    ]
+    return fill_slots(template, [("", written, "", "")]), phrases
 
 
 def make_known_name_text(catalogue, pool):

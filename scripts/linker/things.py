@@ -105,6 +105,12 @@ class Catalogue:
             if e.popularity > 0.6 and e.type_phrase.startswith(("capital", "country"))
         ]
 
+    def list_namesakes(self, name):
+        """List the senses of `name`, and a few companies whose names start with it."""
+        things = [self._make_thing(s.index) for s in self._knowledge_base.find_senses(name)]
+        others = self._by_term.get(name.lower(), ())
+        return things + [t for t in others[:300] if t.is_company and t.name.startswith(f"{name} ")]
+
     def list_senses(self, name):
         senses = self._knowledge_base.find_senses(name)
         return [self._knowledge_base.get_entry(sense.index).title for sense in senses]

@@ -24,8 +24,8 @@ BATCH_MENTIONS = 192
 LEARNING_RATE = 4e-3
 DROPOUT = 0.2
 # Random rows seldom mislead the tagger, so the mentions where they did are oversampled.
-MISLED_REPEATS = {"ordinary_words": 5, "namesakes": 2}
-PART_REPEATS = {"companies": 2}
+MISLED_REPEATS = {"ordinary_words": 3, "other_senses": 3, "namesakes": 2}
+LOGIT_FACTORS = (0.6, 0.7, 0.8, 0.9, 1.0)
 # One text in this many is held out.
 DEV_MODULUS = 16
 
@@ -55,7 +55,21 @@ def evaluate_ranker(ranker, batches):
     return f"loss {sum(losses) / len(losses):.3f}, precision {precision:.3f}, recall {recall:.3f}"
 
 
-def main(dataset_directory: Path, output: Path, epochs: int = 6, seed: int = 0):
+@torch.no_grad()
+def calibrate_ranker(ranker, batches):
+    """Scale the logits by the factor that minimizes the loss of `batches`."""
+    layer = ranker.output[-1]
+    original = {name: weight.clone() for name, weight in layer.state_dict().items()}
+
+    def compute_loss(factor):
+        layer.load_state_dict({name: factor * weight for name, weight in original.items()})
+        return sum(float(compute_ranking_loss(ranker(b), b, t).sum()) for b, t in batches)
+
+    factor = min(LOGIT_FACTORS, key=compute_loss)
+    print(f"Logit factor {factor}: summed loss {compute_loss(factor):.0f}")
+
+
+def main(dataset_directory: Path, output: Path, epochs: int = 4, seed: int = 0):
     random.seed(seed)
     torch.manual_seed(seed)
     train_rows, dev_batches = [], {}
@@ -64,7 +78,7 @@ def main(dataset_directory: Path, output: Path, epochs: int = 6, seed: int = 0):
         for row in (row for row in rows if row[2] % DEV_MODULUS):
             final_label, first_label = row[0].label_ids
             count = MISLED_REPEATS.get(path.stem, 1) if final_label != first_label else 1
-            train_rows += [row] * count * PART_REPEATS.get(path.stem, 1)
+            train_rows += [row] * count
         dev_batches[path.stem] = make_batches([row for row in rows if not row[2] % DEV_MODULUS])
     batches = make_batches(random.sample(train_rows, len(train_rows)))
     ranker = make_link_ranker(pretrained=False)
@@ -79,6 +93,7 @@ def main(dataset_directory: Path, output: Path, epochs: int = 6, seed: int = 0):
             optimizer.step()
             schedule.step()
             optimizer.zero_grad()
+    calibrate_ranker(ranker, [batch for part in dev_batches.values() for batch in part])
     for part, part_batches in dev_batches.items():
         print(f"{part}: {evaluate_ranker(ranker, part_batches)}")
     save_file(ranker.state_dict(), output)
