@@ -277,7 +277,7 @@ def truncate_annotations(doc: Doc) -> None:
     keys: list[Any] = list(doc.user_data)
     for key in keys:
         if isinstance(key, tuple) and len(key) > 1 and str(key[1]).startswith(_LONG_FIELDS):
-            del doc.user_data[key]
+            del doc.user_data[key]  # type: ignore[arg-type]
     references = get_references(doc)
     truncated = [Reference(**truncate_fields(reference._asdict())) for reference in references]
     if truncated != references:

@@ -41,6 +41,7 @@ SYNTHETIC_PARTS = {
     "new_names": (synthetic.add_new_name, None, 130),
     "namesakes": (synthetic.add_namesake, None, 90),
     "siblings": (synthetic.add_sibling, None, 130),
+    "near_names": (synthetic.add_near_name, None, 80),
     "other_senses": (synthetic.add_other_sense, None, 170),
     "ordinary_words": (synthetic.add_ordinary_words, None, 110),
 }

@@ -273,6 +273,26 @@ def add_sibling(writer, pool):
     return fill_slots(template, [("", names[0], "", is_listed and thing.id)])
 
 
+def add_near_name(writer, pool):
+    """Abbreviate a listed company's words, or mention a real product with or without a tier."""
+    catalogue = writer.catalogue
+    if is_drawn(0.4):
+        word = random.choice([word for word in ABBREVIATIONS if len(word) > 7])
+        stem = random.choice([catalogue.invent_word(), random.choice(catalogue.surnames)])
+        words = [stem, word, *random.sample(["Company", "Corporation", "Limited", ""], 1)]
+        name, written = " ".join(words), " ".join(ABBREVIATIONS.get(w, w) for w in words)
+        thing = make_invented_thing(name.strip(), "ORG", sample_kind("company"))
+        writer.add(thing, is_verbatim=True)
+        template = pool.sample_template("ORG", "company_sentences", 0.5)
+        return fill_slots(template, [("", written.strip(), "", thing.id)])
+    thing = max(random.choices(catalogue.by_label["PRODUCT"], k=12), key=lambda t: t.popularity)
+    writer.add(thing._replace(id=f"#{thing.id}"), is_verbatim=True)
+    tier = f" {sample_item('tiers')}" * is_drawn(0.55)
+    template = pool.sample_template("PRODUCT", "product_sentences", 0.2)
+    text = fill_slots(template, [("", thing.name + tier, "", "" if tier else f"#{thing.id}")])
+    return _lower_case(text) if is_drawn(0.5) else text
+
+
 def generate_government_texts(catalogue):
     """Let each ambiguous name of a capital or a country stand for its government."""
     for title in catalogue.list_government_titles():

@@ -69,7 +69,7 @@ def calibrate_ranker(ranker, batches):
     print(f"Logit factor {factor}: summed loss {compute_loss(factor):.0f}")
 
 
-def main(dataset_directory: Path, output: Path, epochs: int = 4, seed: int = 0):
+def main(dataset_directory: Path, output: Path, epochs: int = 5, seed: int = 0):
     random.seed(seed)
     torch.manual_seed(seed)
     train_rows, dev_batches = [], {}

@@ -79,11 +79,11 @@ def _has_same_middle_names(first: Name, second: Name) -> bool:
 def _has_same_terms(first: Name, second: Name) -> bool:
     """Check that the terms align in order, and that at most one is spelled differently."""
     alignment = align_terms(first.terms, second.terms)
-    indices = [match.index for match in alignment.mention]
+    indices = [match.other_index for match in alignment.mention]
     if not all(match.kind for side in alignment for match in side) or indices != sorted(indices):
         return False
     different = [
-        (term, second.terms[match.index], match.kind)
+        (term, second.terms[match.other_index], match.kind)
         for term, match in zip(first.terms, alignment.mention, strict=True)
         if match.kind not in _EQUIVALENT_KINDS
     ]

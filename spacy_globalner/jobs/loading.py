@@ -23,7 +23,8 @@ def load_pipeline(spec: PipelineSpec, config: dict[str, Any] | None = None) -> L
     if spec.model:
         nlp = spacy.load(spec.model, **settings)
     else:
-        nlp = english.load(**settings | ({"size": spec.size} if spec.size else {}))
+        settings |= {"size": spec.size} if spec.size else {}
+        nlp = english.load(**settings)
     if spec.wikipedia:
         enable_wikipedia(nlp)
     if spec.references:

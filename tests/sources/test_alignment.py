@@ -59,4 +59,6 @@ def test_terms_are_ordered_and_matches_are_mutual(text, name):
     assert offsets == sorted(offsets) and all(term.text for term in terms)
     alignment = align_terms(normalize_name(text + name), normalize_name(name))
     for side, other in (alignment, alignment[::-1]):
-        assert all(other[m.index].kind == m.kind for m in side if m.kind != MatchKind.UNMATCHED)
+        assert all(
+            other[m.other_index].kind == m.kind for m in side if m.kind != MatchKind.UNMATCHED
+        )

@@ -161,9 +161,7 @@ def test_the_documented_spacy_train_route(globalner, trained_path, index_path, t
     assert "DRUG" in spacy.load("tuned/model-last").get_pipe("doc_attention").labels
 
 
-def test_both_training_commands_keep_the_linker(
-    fine_tune, globalner, linked_path, list_path, caplog
-):
+def test_both_commands_keep_the_linker(fine_tune, globalner, linked_path, list_path, caplog):  # noqa: F811
     def get_links(path):
         return [(e.text, e.kb_id_) for e in spacy.load(path)("ask about the Copper Wren").ents]
 

@@ -60,7 +60,8 @@ def read_tagged_text(
 
 def restore_entities(doc: Doc, segmentation: Segmentation, entities: Sequence[Entity]) -> None:
     """Write the first-pass `entities`. One with no label removes the entity at its range."""
-    spans, outside = [], []
+    spans: list[Span] = []
+    outside: list[Span] = []
     for start, end, label, _, confidence, *_ in entities:
         span = Span(doc, *segmentation.get_token_range(start, end), label)
         (spans if label else outside).append(span)

@@ -238,7 +238,7 @@ class _Mention:
             [profile.stems[stem] * s for s in self._section.compute_support(stem, self._terms)]
             for stem in sorted(profile.proper_stems - own_stems)
         ]
-        for values in zip(*supports or [(0.0, 0.0)], strict=True):
+        for values in zip(*supports or [[0.0, 0.0]], strict=True):
             features += [3 * max(values), math.log1p(3 * sum(values))]
         return features
 

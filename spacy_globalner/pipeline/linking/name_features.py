@@ -63,7 +63,7 @@ def _align_names(
     # A name such as "!!!" has no terms.
     sides = [normalize_name(text)[:MAX_TERMS] or (text[:1] or " ",) for text in (mention, name)]
     alignment = align_terms(*sides)
-    indices = [match.index for match in alignment.mention if match.kind]
+    indices = [match.other_index for match in alignment.mention if match.kind]
     features: list[float] = [
         mention == name,
         sides[0] == sides[1],
@@ -113,7 +113,7 @@ def _summarize_side(terms: tuple[str, ...], matches: tuple[TermMatch, ...]) -> l
 def _describe_layout(text: str) -> list[tuple[bool, ...]]:
     """Return the position, the delimiters and the letter case of each term of `text`."""
     terms = list(find_terms(text))[:MAX_TERMS]
-    rows = []
+    rows: list[tuple[bool, ...]] = []
     for index, (_, start, end) in enumerate(terms):
         gap = text[terms[index - 1].end : start] if index else " "
         rows.append(

@@ -34,11 +34,11 @@ class MatchKind(IntEnum):
 
 
 class TermMatch(NamedTuple):
-    """The `kind` and the similarity of a term's match, and the `index` of its counterpart."""
+    """The `kind` and the similarity of a term's match, and the index of its counterpart."""
 
     kind: MatchKind = MatchKind.UNMATCHED
     similarity: float = 0.0
-    index: int = -1
+    other_index: int = -1
 
 
 class Alignment(NamedTuple):
