@@ -37,7 +37,7 @@ def test_the_linkers_labels_are_limited_too(trained_path, expected):
     linker = nlp.add_pipe("reference_linker")
     linker.initialize(list)
     with torch.no_grad():
-        linker.network.output.bias += 100
+        linker.network.output[-1].bias += 100
     attach_indexes(nlp, [{"title": "Oslo", "label": "PORT"}])
     limit_labels(nlp, expected[1:])
     doc = nlp(TEXT)

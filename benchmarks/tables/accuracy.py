@@ -71,12 +71,18 @@ def build_fine_tune_table():
         "news_f1_before": "News F1 before",
         "news_f1_after": "News F1 after",
         "news_chemical_count": "CHEMICAL predictions in news",
+        "taught_names_before": "Taught names before, %",
+        "taught_names_after": "After",
+        "link_f1_before": "Link F1 before",
+        "link_f1_after": "After",
         "seconds": "Seconds",
         "threads": "Threads",
     }
     yield "Size", *columns.values()
     for size, row in read_rows("fine_tune").items():
-        cells = (format_values(row[key], 1 if "f1" in key else 0) for key in columns)
+        cells = (
+            format_values(row[key], 1 if "f1" in key or "taught" in key else 0) for key in columns
+        )
         yield f"`{size}`", *cells
 
 

@@ -10,7 +10,10 @@ from spacy.training import Example
 import spacy_globalner
 from spacy_globalner import Hit
 from spacy_globalner.annotations import get_candidates
+from spacy_globalner.nn.encoder import compute_digest
+from spacy_globalner.nn.match_head import MatchHead
 from spacy_globalner.pipeline.linker import ReferenceLinker
+from spacy_globalner.pipeline.linking import migration
 from spacy_globalner.sources.document import DocumentSource
 from spacy_globalner.sources.entry import Entry
 from spacy_globalner.sources.index.lucene import LuceneSource, build_lucene_index, find_java
@@ -103,6 +106,15 @@ def test_overfitted_linker_survives_saving(linked, nlp):
     for pipeline in (linked, nlp, unpickled):
         examples = [make_example(pipeline, markup) for markup in [*SENTENCES, DRUG_SENTENCE]]
         assert pipeline.evaluate(examples)["nel_micro_f"] == 1.0
+
+
+def test_a_shipped_head_of_format_3_is_replaced_and_a_trained_one_is_kept(monkeypatch):
+    weights = MatchHead(8, 8).state_dict()
+    kept = migration.load_trained_head(weights)
+    assert kept.output.weight.equal(weights["output.weight"])
+    digest = compute_digest([weights["output.weight"].flatten()])
+    monkeypatch.setattr(migration, "_SHIPPED_DIGESTS", (digest,))
+    assert migration.load_trained_head(weights) is None
 
 
 def test_link_exposes_entry(linked):

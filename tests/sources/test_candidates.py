@@ -168,7 +168,8 @@ def test_a_large_list_ignores_ordinary_words(monkeypatch):
 
 def test_a_large_list_needs_more_evidence_for_shortened_names(monkeypatch):
     monkeypatch.setattr(reader, "_LARGE_ENTRY_COUNT", 1)
-    source, text = make_source(["Monday Ltd", "Orrin Air"]), "On Monday, they sued Monday Inc."
+    source = make_source([Entry("Monday Ltd", "A bank."), "Orrin Air"])
+    text = "On Monday, they sued Monday Inc."
     assert [text[start:end] for start, end in source.spot(text)] == ["Monday Inc."]
 
 

@@ -91,8 +91,8 @@ def test_a_truncated_index_raises_a_clear_error(directory, pattern):
 def test_a_missing_or_newer_index_raises_a_clear_error(tmp_path):
     with pytest.raises(ValueError, match="no index at"):
         search_titles(tmp_path, "Sampa")
-    (tmp_path / "globalner-index.json").write_text('{"format": 3}')
-    with pytest.raises(ValueError, match=r"format 3.*Upgrade"):
+    (tmp_path / "globalner-index.json").write_text('{"format": 4}')
+    with pytest.raises(ValueError, match=r"format 4.*Upgrade"):
         search_titles(tmp_path, "Sampa")
 
 
