@@ -22,33 +22,33 @@ _DIGITS_BY_DECIMAL_MARK = {
 }
 
 
-def list_readings(text: str) -> dict[str, float]:
+def parse_by_mark(text: str) -> dict[str, float]:
     """Map each decimal mark, "." or ",", with which `text` is a number to that number."""
     match = _NUMBER.fullmatch(text.strip().lower())
-    readings = {}
+    parsed_values = {}
     for mark, pattern in _DIGITS_BY_DECIMAL_MARK.items():
         if match and (digits := pattern.fullmatch(match["digits"].rstrip())):
             whole = "".join(filter(str.isdecimal, digits["whole"]))
             number = float(f"0{whole}.{digits['fraction'] or 0}{match['exponent'] or ''}")
             if math.isfinite(number := number * _MULTIPLIERS[match["unit"]]):
-                readings[mark] = number
-    return readings
+                parsed_values[mark] = number
+    return parsed_values
 
 
 def find_decimal_mark(texts: Iterable[str]) -> str | None:
     """Return the decimal mark that all unambiguous `texts` have, or None."""
-    marks = {mark for r in map(list_readings, texts) if len(r) == 1 for mark in r}
+    marks = {mark for r in map(parse_by_mark, texts) if len(r) == 1 for mark in r}
     return marks.pop() if len(marks) == 1 else None
 
 
 def parse_number(text: str, decimal_mark: str | None = None) -> float | None:
     """Return the number that `text` spells, or None if it spells none.
 
-    decimal_mark: Decides between the readings of "1,234" or "1.234". Without it, the mark groups
+    decimal_mark: Decides between the values of "1,234" or "1.234". Without it, the mark groups
         thousands, unless a unit follows it as in "1.234M".
     """
-    readings = list_readings(text)
-    if decimal_mark in readings:
-        return readings[decimal_mark]
+    parsed_values = parse_by_mark(text)
+    if decimal_mark in parsed_values:
+        return parsed_values[decimal_mark]
     has_unit = text.rstrip()[-1:].isalpha() or "%" in text
-    return (min if has_unit else max)(readings.values(), default=None)
+    return (min if has_unit else max)(parsed_values.values(), default=None)
